@@ -40,6 +40,7 @@ type needs struct {
 	sum, contacts     int64   // of sinking, in units
 	stretching        float32 // 1/s²: the largest of an iterated joint
 	joints            int
+	wedged            bool // some contact is
 }
 
 const needUnit = 1 << 12 // of needs.sum, for a need that equals the stiffness
@@ -56,7 +57,7 @@ func (n needs) meanSinking(stiffness float32) float32 {
 func (n needs) with(other needs) needs {
 	return needs{
 		max(n.buckling, other.buckling), max(n.sinking, other.sinking), n.sum + other.sum, n.contacts + other.contacts,
-		max(n.stretching, other.stretching), n.joints + other.joints,
+		max(n.stretching, other.stretching), n.joints + other.joints, n.wedged || other.wedged,
 	}
 }
 
@@ -169,7 +170,7 @@ func (s *Islands) needsOf(edges []edge, now uint8) (n needs) {
 		if s.setEffort(e, now); e.rows.IsContact() {
 			m := s.Manifolds.At(e.id)
 			n.buckling, n.sinking = math32.Max(m.Buckling, n.buckling), math32.Max(m.Sinking, n.sinking)
-			n.sum, n.contacts = n.sum+unitsOf(m.Sinking, scale), n.contacts+1
+			n.sum, n.contacts, n.wedged = n.sum+unitsOf(m.Sinking, scale), n.contacts+1, n.wedged || m.Buckling < 0
 		} else if e.rows.IsJoint() {
 			n.stretching, n.joints = math32.Max(s.strainOf(e), n.stretching), n.joints+1
 		}
@@ -195,12 +196,7 @@ func (s *Islands) settle(batch *Batch, edges []edge, bodies []int32, n needs) {
 
 func (s *Islands) effortFor(batch *Batch, edges []edge, bodies []int32, n needs) uint8 {
 	work, now := batch.Work, batch.Effort
-	_, stiffness := s.Efforts.Effort(now)
-	audited := len(edges) <= alwaysAudited || !s.meets(max(now, 1), n.meanSinking(stiffness))
-	if n.sinking > s.Step.Stiffness && audited && s.discountWedges(edges, bodies) {
-		n = s.needsOf(edges, now)
-	}
-	need := math32.Max(n.buckling, n.meanSinking(stiffness))
+	need := math32.Max(n.buckling, s.auditedSinking(edges, bodies, n, now))
 	ofJoints, held := n.stretching, false
 	if n.joints > 0 {
 		s.followWhips(edges, work, n.stretching)

@@ -11,31 +11,51 @@ import (
 //
 // A true load comes from weight, momentum, a drive or a force that the user applies. By the virial theorem, the forces of an island's
 // contacts times the distances that they bridge add up to about the moments of those loads, each with the island's radius for a
-// lever. A contact bridges at least twice its Size. So what the contacts bear beyond that needs no stiffness.
+// lever. A contact bridges at least twice its Size. What the contacts bear beyond that is no reason to push harder. It may still be
+// true, since that leaves out the thrust of walls on a shallow wedge or a flat arch, so it gets stiffness until it is far more.
 const (
-	// mostVirial is the most that the forces times the Sizes come to, over the moments. A heap in a silo has 1.5.
-	mostVirial = 2
-	// An island of more than alwaysAudited constraints is looked into only before its contacts would stiffen it a second time, or further.
+	// mostLeverage is how far: past that many times the moments, forces get only mostLocalEffort.
+	mostLeverage = 16
+	// An island of more than alwaysAudited constraints is looked into only while it is wedged, or before its contacts would stiffen it
+	// a second time.
 	alwaysAudited = 256
 	// In s: the times in which a body is taken to spend its momentum, and a kinematic one to give it its own speed.
 	stoppingTime, drivingTime = 1, 0.05
 )
 
-// discountWedges lowers the needs of an island's contacts if they bear more than its loads could cause, and reports whether they do.
-func (s *Islands) discountWedges(edges []edge, bodies []int32) bool {
-	var borne math32.Sum
+// auditedSinking returns the Ω² that an island's contacts need in the mean, short of what a wedge asks for.
+func (s *Islands) auditedSinking(edges []edge, bodies []int32, n needs, now uint8) float32 {
+	_, stiffness := s.Efforts.Effort(now)
+	sinking := n.meanSinking(stiffness)
+	if n.sinking <= s.Step.Stiffness || len(edges) > alwaysAudited && !n.wedged && s.meets(max(now, 1), sinking) {
+		return sinking
+	}
+	share := s.markWedged(edges, bodies)
+	_, local := s.Efforts.Effort(mostLocalEffort)
+	return math32.Min(math32.Max(sinking*share*mostLeverage, local), sinking)
+}
+
+// markWedged returns the share of their forces that an island's loads account for. If that is not all, it marks the contacts as wedged.
+func (s *Islands) markWedged(edges []edge, bodies []int32) (share float32) {
+	var forces math32.Sum
 	for i := range edges {
 		if m := s.strained(&edges[i]); m != nil {
-			borne.Add((m.Forces[0] + m.Forces[1] + m.Forces[2] + m.Forces[3]) * m.Size)
+			forces.Add((m.Forces[0] + m.Forces[1] + m.Forces[2] + m.Forces[3]) * m.Size)
 		}
 	}
-	share := mostVirial * s.momentOn(edges, bodies) / borne.Total()
-	for i := 0; i < len(edges) && share < 1; i++ {
-		if m := s.strained(&edges[i]); m != nil {
-			m.Sinking *= share
+	share = 1
+	if moment, borne := s.momentOn(edges, bodies), forces.Total(); borne > moment {
+		share = moment / borne
+	}
+	for i := range edges {
+		const least = 1e-30 // 1/s², so that the mark is never zero
+		if m := s.strained(&edges[i]); m != nil && share < 1 {
+			m.Buckling = -math32.Max(m.Sinking*share, least)
+		} else if m != nil {
+			m.Buckling = math32.Max(m.Buckling, 0)
 		}
 	}
-	return share < 1
+	return share
 }
 
 // strained returns an edge's manifold, if it has one for which the fewest substeps are too few.
@@ -76,15 +96,16 @@ func (s *Islands) topSpeedOf(body int32) float32 {
 
 // momentOf takes the least lever in m, and the m/s² that kinematic bodies may add.
 func (s *Islands) momentOf(body int32, lever, driving float32) float32 {
-	b, weight := s.Bodies.At(body), float32(math32.Abs(s.Mass.At(body).Weight)*s.Step.Gravity.Len())
-	force, torque := weight+float32(float32(b.Mass)*(s.topSpeedOf(body)/stoppingTime+driving)), float32(0)
+	b, m := s.Bodies.At(body), s.Motion.At(body)
+	acceleration := s.topSpeedOf(body)/stoppingTime + m.Linear.Cross(m.Angular).Len() + driving // the second is that of a centrifuge
+	force, torque := float32(math32.Abs(s.Mass.At(body).Weight)*s.Step.Gravity.Len())+float32(float32(b.Mass)*acceleration), float32(0)
 	if s.Step.HasForces != 0 {
 		force, torque = force+s.forces[body].Linear.Len(), s.forces[body].Angular.Len()
 	}
 	return float32(force*math32.Max(b.Radius, lever)) + torque
 }
 
-// driveOf returns the moment of a joint's motors and springs; or all that it carries, if it is soft, geared, the user's own or a support.
+// driveOf returns the moment of a joint's motors, springs and friction; or all that it carries, if it is soft, geared, the user's own or a support.
 func (s *Islands) driveOf(e *edge, lever float32) (sum float32) {
 	if e.rows == state.ActionSupport {
 		return s.Supports.At(e.id).Mean.Len() * lever
@@ -101,7 +122,7 @@ func (s *Islands) driveOf(e *edge, lever float32) (sum float32) {
 			continue
 		}
 		axis := s.JointAxes.At(id)
-		drive := math32.Abs(axis.Forces.Motor) + math32.Abs(axis.Forces.Spring) + math32.Abs(axis.Force)
+		drive := math32.Abs(axis.Forces.Motor) + math32.Abs(axis.Forces.Spring) + math32.Abs(axis.Forces.Friction) + math32.Abs(axis.Force)
 		if turns := i >= 3 || e.rows == state.BallJoint; !turns {
 			drive *= lever
 		}

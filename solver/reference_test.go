@@ -37,6 +37,7 @@ type plainContact struct {
 	bounces               bool
 	rolling, totalSliding vec // impulses
 	arrival               float64
+	deep                  float64 // m of overlap from which it is
 	lately                float64 // N that it has borne
 	path                  branches
 }
@@ -73,7 +74,10 @@ func newPlainContact(a, b *plainBody, m state.Manifold, extra state.Extra, warm 
 		centre, weights = centre.Add(arms[i].Mul(p.weight)), weights+p.weight
 	}
 	centre = centre.Mul(1 / weights)
-	c.lately = float64(m.Sinking) * state.SinkingShare * float64(m.Size) * inverseOrZero(c.k(&plainRow{jacobian: along(c.normal, centre)})[0][0])
+	if c.deep, c.lately = float64(m.Size)/4, float64(m.Sinking); m.Buckling < 0 {
+		c.deep, c.lately = c.deep/2, -float64(m.Buckling)
+	}
+	c.lately *= state.SinkingShare * float64(m.Size) * inverseOrZero(c.k(&plainRow{jacobian: along(c.normal, centre)})[0][0])
 	for i, p := range c.points {
 		p.weight /= weights
 		squares += p.weight * c.across(arms[i].Sub(centre)).LenSqr()
@@ -288,24 +292,25 @@ func (c *plainContact) spring(s Settings, h, pushSpeed float64, deep func(*plain
 		share = 1
 	}
 	biases := map[*plainPoint]float64{}
-	wedged, k := false, c.k(c.normals...)
+	sunk, k := false, c.k(c.normals...)
 	for _, p := range c.points {
 		if biases[p] = max(rate*p.separation, -pushSpeed); deep(p) {
 			biases[p] = 0
 		} else if p.separation > 0 {
 			biases[p] = p.separation / h
 		}
-		wedged = wedged || !s.Split && biases[p] < -8*pushSpeed*(1-share)
+		sunk = sunk || p.separation < -c.deep
 	}
-	for i := 0; i < len(k) && c.path.take(wedged); i++ {
+	for i := 0; i < len(k) && c.path.take(sunk && !s.Split && c.extra.Hertz == 0); i++ {
 		if len(k) > 1 {
 			k[i][i] *= 1.003
 		}
-		p, held, bound := c.points[i], 0.0, max(pushSpeed, 2*c.lately*h*k[i][i])
+		p, held := c.points[i], 0.0
 		for j, other := range c.points {
 			held += k[i][j] * other.impulse
 		}
-		biases[p] = max(biases[p], -max(bound-held, (1-share)*max(bound, held*(1-math.Pow(biases[p]/pushSpeed, 2)))))
+		bound, kept := max(pushSpeed, held*min(2*c.lately*h*inverseOrZero(c.load()), 1e6)), min(2+2*biases[p]/pushSpeed, 1)
+		biases[p] = max(biases[p], -max(bound-held, (1-share)*max(bound, held*kept)))
 	}
 	c.press(share, func(p *plainPoint) float64 { return biases[p] })
 }

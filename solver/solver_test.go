@@ -134,6 +134,7 @@ func (d dice) manifold(a, b *state.Motion, count int) state.Manifold {
 	m.Size, m.Anchor, m.Advance = d.in(0.05, 0.5), d.vector(-5, 5), d.vector(-0.05, 0.05)
 	load := float32(min(d.IntN(4), 1)) // some are new
 	m.Sinking = load * d.in(0, 1e5)
+	m.Buckling = m.Sinking * (2*m.Friction - 1)
 	normal, gap := a.Rotation.Rotate(m.Normal), d.in(-0.06, 0.02)
 	for i := range m.Points {
 		m.Points[i] = state.Point{Core: m.Points[0].Core, Offset: state.Absent}

@@ -118,8 +118,8 @@ func (c *contact) prepare() {
 	}{plan.Int("A"), plan.Int("B"), a.InvMass, b.InvMass, a.InvInertia, b.InvInertia})
 	static := inverseMass(a.InvMass).Min(inverseMass(b.InvMass)).Above(0).Not()
 	soft := lane.Select(static, lane.Read[softness](step, "StaticContact"), lane.Read[softness](step, "Contact"))
-	block.Put("", struct{ BiasRate, MassScale, Rigid, PushSpeed Float }{
-		soft.BiasRate, soft.MassScale, k.Float(1), speedFor(step.In("PushSpeed"), m.Float("Size")),
+	block.Put("", struct{ BiasRate, MassScale, Rigid, PushSpeed, Deep Float }{
+		soft.BiasRate, soft.MassScale, k.Float(1), speedFor(step.In("PushSpeed"), m.Float("Size")), deepFor(m),
 	})
 	c.foreseeImpact(m, inertias.Row(plan.Int("A")), inertias.Row(plan.Int("B")), points.flat(), moving, step)
 	shareOf := func(body inertia, side string) inertia { // see islands/crowding.go

@@ -76,8 +76,10 @@ func (c *contact) storeStrain(manifold Fields, load Float, stacks lane.Table, st
 		return flushed(need.Where(rigid)).AtMost(state.Absent)
 	}
 	needs := surfaceState{c.block.Float("Friction.Coefficient"), strain.Float("Before.Restitution"), smoothed("Sinking", sinking, weight), smoothed("Buckling", buckling, weight.Mul(depth.Times(leastShare).AtLeast(1)))}
+	exceeded, wedged := needs.Sinking.Greater(step.Float("Stiffness")), strain.Float("Before.Buckling").Below(0)
+	needs.Buckling = lane.Select(wedged, strain.Float("Before.Buckling").Where(exceeded), needs.Buckling)
 	manifold.Put("", needs)
-	strain.Put("Exceeded", needs.Sinking.Max(needs.Buckling).Greater(step.Float("Stiffness")).Flag(1))
+	strain.Put("Exceeded", exceeded.Or(needs.Buckling.Greater(step.Float("Stiffness"))).Flag(1))
 	return depth
 }
 

@@ -168,7 +168,7 @@ func (n *Narrowphase) bequeath(id int32, patches []soa.Merged, extras []state.Ex
 		}
 		h := &patches[first+nearest]
 		h.Sinking = larger(h.Sinking, m.Sinking)
-		h.Buckling = larger(h.Buckling, m.Buckling)
+		h.Buckling = math.Float32frombits(max(math.Float32bits(h.Buckling), math.Float32bits(m.Buckling))) // a wedged one's is the largest
 		h.Depth = larger(h.Depth, m.Depth)
 		if total > 0 {
 			share := force / total

@@ -39,6 +39,7 @@ type Contact struct {
 	BiasRate, MassScale Floats // as in Softness
 	Rigid               Floats // 1, or 0 for a contact that stays a spring in every pass
 	PushSpeed           Floats // m/s
+	Deep                Floats // m: the separation below which it may be wedged
 	MayHit              Ints   // 1 if it may have an impact in this tick
 	Rounds, Waves       Floats // the most that one gets, and the most waves in a substep
 	Lookahead           Floats // 1/s: how fast the relaxing pass lets an idle point close its gap

@@ -69,7 +69,9 @@ type Manifold struct {
 	Size    float32     `stored:"Size"`    // m: the inner radius of the thinner part
 
 	Friction, Restitution float32 `stored:"Friction,Restitution"`
-	Sinking, Buckling     float32 `stored:"Sinking,Buckling"` // 1/s²: the Ω² that it needs against each
+	// 1/s²: the Ω² that it needs against each. A wedged contact holds up no stack. Its Buckling is below zero, and is minus the part
+	// of Sinking that a load accounts for.
+	Sinking, Buckling float32 `stored:"Sinking,Buckling"`
 
 	Forces  [4]float32  `stored:"Forces" range:"any"`  // N along the normal, at each point
 	Tangent math32.Vec3 `stored:"Tangent" range:"any"` // N of friction on B, in the world frame

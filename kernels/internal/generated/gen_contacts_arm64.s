@@ -314,7 +314,7 @@ TEXT ·DeepenStacksNEON(SB), 0, $24-24
 next:
 	CMP $4, R23
 	BLE last
-	FMOVQ 7552(R19), F0
+	FMOVQ 7616(R19), F0
 	movi0(1)
 	smax(0,0,1)
 	MOVD stacks+16(FP), R16
@@ -335,7 +335,7 @@ next:
 	zip1d(0,0,2)
 	FMOVQ 48(R24), F2
 	fadd(0,0,2)
-	FMOVQ 7616(R19), F3
+	FMOVQ 7680(R19), F3
 	FMOVQ 64(R24), F4
 	cmgt(5,3,4)
 	and16b(0,0,5)
@@ -360,7 +360,7 @@ next:
 	fcmgt(6,0,7)
 	FMOVQ 32(R24), F8
 	and16b(6,6,8)
-	FMOVQ F6, 7680(R19)
+	FMOVQ F6, 7744(R19)
 	fcmgt(6,7,0)
 	bsl(6,7,0)
 	smax(0,3,4)
@@ -389,7 +389,7 @@ next:
 	VDUP R23, V0.S4
 	FMOVQ 16(R24), F3
 	cmgt(0,0,3)
-	FMOVQ 7568(R19), F3
+	FMOVQ 7632(R19), F3
 	and16b(3,3,0)
 	smax(3,3,1)
 	MOVD stacks+16(FP), R16
@@ -409,7 +409,7 @@ next:
 	zip1(5,7,9)
 	zip1d(3,3,5)
 	fadd(2,3,2)
-	FMOVQ 7632(R19), F3
+	FMOVQ 7696(R19), F3
 	cmgt(5,3,4)
 	and16b(2,2,5)
 	and16b(5,3,0)
@@ -433,7 +433,7 @@ next:
 	zip2d(5,5,6)
 	fcmgt(6,2,7)
 	and16b(6,6,8)
-	FMOVQ F6, 7696(R19)
+	FMOVQ F6, 7760(R19)
 	fcmgt(6,7,2)
 	bsl(6,7,2)
 	orn(0,3,0)
@@ -466,13 +466,13 @@ next:
 	ADD $32, R25
 	ANDS $63, R25
 	BNE next
-	ADD $7680, R19
+	ADD $7744, R19
 	B next
 last:
 	VDUP R23, V0.S4
 	FMOVQ 0(R24), F1
 	cmgt(0,0,1)
-	FMOVQ 7552(R19), F1
+	FMOVQ 7616(R19), F1
 	and16b(1,1,0)
 	movi0(2)
 	smax(1,1,2)
@@ -494,7 +494,7 @@ last:
 	zip1d(1,1,3)
 	FMOVQ 48(R24), F3
 	fadd(1,1,3)
-	FMOVQ 7616(R19), F3
+	FMOVQ 7680(R19), F3
 	FMOVQ 64(R24), F4
 	cmgt(5,3,4)
 	and16b(1,1,5)
@@ -520,7 +520,7 @@ last:
 	fcmgt(6,1,7)
 	FMOVQ 32(R24), F8
 	and16b(6,6,8)
-	FMOVQ F6, 7680(R19)
+	FMOVQ F6, 7744(R19)
 	fcmgt(6,7,1)
 	bsl(6,7,1)
 	orn(0,3,0)
@@ -585,7 +585,7 @@ next:
 	FMOVQ 144(R1), F5
 	FMOVQ 144(R2), F6
 	FMOVQ 144(R3), F7
-	FMOVQ 7552(R20), F2
+	FMOVQ 7616(R20), F2
 	smax(2,2,1)
 	MOVD stacks+32(FP), R16
 	smov(0,2,0)
@@ -612,7 +612,7 @@ next:
 	zip2(5,6,7)
 	FMOVQ 48(R24), F6
 	fadd(2,2,6)
-	FMOVQ 7616(R20), F7
+	FMOVQ 7680(R20), F7
 	FMOVQ 64(R24), F11
 	cmgt(7,7,11)
 	FMOVQ 16(R19), F12
@@ -662,7 +662,7 @@ next:
 	FMOVQ 144(R1), F2
 	FMOVQ 144(R2), F5
 	FMOVQ 144(R3), F7
-	FMOVQ 7568(R20), F4
+	FMOVQ 7632(R20), F4
 	and16b(4,4,8)
 	smax(1,4,1)
 	MOVD stacks+32(FP), R16
@@ -686,7 +686,7 @@ next:
 	zip2(0,0,2)
 	zip2(2,5,7)
 	fadd(1,1,6)
-	FMOVQ 7632(R20), F5
+	FMOVQ 7696(R20), F5
 	cmgt(5,5,11)
 	orn(6,12,8)
 	zip1d(7,4,9)
@@ -727,7 +727,7 @@ next:
 	ANDS $63, R25
 	BNE next
 	ADD $256, R19
-	ADD $7680, R20
+	ADD $7744, R20
 	B next
 last:
 	VDUP R23, V0.S4
@@ -759,7 +759,7 @@ last:
 	zip1d(7,2,9)
 	zip2d(2,2,9)
 	zip1d(5,5,6)
-	FMOVQ 7552(R20), F6
+	FMOVQ 7616(R20), F6
 	and16b(6,6,0)
 	smax(3,6,3)
 	MOVD stacks+32(FP), R16
@@ -780,7 +780,7 @@ last:
 	zip1d(3,3,6)
 	FMOVQ 48(R24), F6
 	fadd(3,3,6)
-	FMOVQ 7616(R20), F6
+	FMOVQ 7680(R20), F6
 	FMOVQ 64(R24), F8
 	cmgt(6,6,8)
 	and16b(3,3,6)
@@ -897,26 +897,28 @@ SPLAT(prepareContacts1Constants,128,0xbf800000)
 SPLAT(prepareContacts1Constants,144,0x3f000000)
 SPLAT(prepareContacts1Constants,160,0x3d800000)
 SPLAT(prepareContacts1Constants,176,0x3)
-SPLAT(prepareContacts1Constants,192,0x2)
-SPLAT(prepareContacts1Constants,208,0x4)
-SPLAT(prepareContacts1Constants,224,0x8)
-SPLAT(prepareContacts1Constants,240,0x3e4ccccd)
-SPLAT(prepareContacts1Constants,256,0xda24260)
-SPLAT(prepareContacts1Constants,272,0x40000000)
-SPLAT(prepareContacts1Constants,288,0x42400000)
-SPLAT(prepareContacts1Constants,304,0x43800000)
-SPLAT(prepareContacts1Constants,320,0x44000000)
-SPLAT(prepareContacts1Constants,336,0x42000000)
-SPLAT(prepareContacts1Constants,352,0x3e19999a)
-SPLAT(prepareContacts1Constants,368,0x41000000)
-SPLAT(prepareContacts1Constants,384,0x40400000)
-SPLAT(prepareContacts1Constants,400,0x3d23d70a)
-SPLAT(prepareContacts1Constants,416,0x3e800000)
-SPLAT(prepareContacts1Constants,432,0x41800000)
-SPLAT(prepareContacts1Constants,448,0x49742400)
-SPLAT(prepareContacts1Constants,464,0x322bcc77)
-SPLAT(prepareContacts1Constants,480,0x358637bd)
-GLOBL prepareContacts1Constants<>(SB), RODATA|NOPTR, $496
+SPLAT(prepareContacts1Constants,192,0xbe000000)
+SPLAT(prepareContacts1Constants,208,0xbe800000)
+SPLAT(prepareContacts1Constants,224,0x2)
+SPLAT(prepareContacts1Constants,240,0x4)
+SPLAT(prepareContacts1Constants,256,0x8)
+SPLAT(prepareContacts1Constants,272,0x3e4ccccd)
+SPLAT(prepareContacts1Constants,288,0xda24260)
+SPLAT(prepareContacts1Constants,304,0x40000000)
+SPLAT(prepareContacts1Constants,320,0x42400000)
+SPLAT(prepareContacts1Constants,336,0x43800000)
+SPLAT(prepareContacts1Constants,352,0x44000000)
+SPLAT(prepareContacts1Constants,368,0x42000000)
+SPLAT(prepareContacts1Constants,384,0x3e19999a)
+SPLAT(prepareContacts1Constants,400,0x41000000)
+SPLAT(prepareContacts1Constants,416,0x40400000)
+SPLAT(prepareContacts1Constants,432,0x3d23d70a)
+SPLAT(prepareContacts1Constants,448,0x3e800000)
+SPLAT(prepareContacts1Constants,464,0x41800000)
+SPLAT(prepareContacts1Constants,480,0x49742400)
+SPLAT(prepareContacts1Constants,496,0x322bcc77)
+SPLAT(prepareContacts1Constants,512,0x358637bd)
+GLOBL prepareContacts1Constants<>(SB), RODATA|NOPTR, $528
 TEXT ·PrepareContacts1NEON(SB), 0, $872-72
 	MOVD count+0(FP), R23
 	MOVD $prepareContacts1Constants<>(SB), R24
@@ -977,7 +979,7 @@ TEXT ·PrepareContacts1NEON(SB), 0, $872-72
 	FMOVQ F0, 304(RSP)
 next:
 	VDUP R23, V0.S4
-	ADD $4544, R20, R26
+	ADD $4608, R20, R26
 	ADD R25<<1, R26
 	ADD R25, R26
 	PRFM 0(R26), PLDL1KEEP
@@ -1099,8 +1101,8 @@ next:
 	zip2(7,7,8)
 	zip2(8,11,12)
 	zip1d(11,14,15)
-	PRFM 256(R26), PLDL1KEEP
 	zip2d(12,14,15)
+	PRFM 256(R26), PLDL1KEEP
 	zip1d(14,7,8)
 	zip2d(7,7,8)
 	FMOVQ 0(R19), F8
@@ -1189,8 +1191,8 @@ next:
 	fmul(29,24,26)
 	fmul(30,22,28)
 	fsub(29,29,30)
-	PRFM 512(R26), PLDL1KEEP
 	fmul(30,22,27)
+	PRFM 512(R26), PLDL1KEEP
 	fmul(31,23,26)
 	fsub(30,30,31)
 	fadd(25,25,25)
@@ -1272,8 +1274,8 @@ next:
 	zip2d(9,9,10)
 	zip1d(10,28,26)
 	zip2d(26,28,26)
-	PRFM 768(R26), PLDL1KEEP
 	fmul(28,12,10)
+	PRFM 768(R26), PLDL1KEEP
 	fmul(31,14,9)
 	fsub(28,28,31)
 	fmul(31,14,29)
@@ -1358,8 +1360,8 @@ next:
 	fmul(29,30,29)
 	fadd(15,29,15)
 	fneg(29,19)
-	PRFM 1024(R26), PLDL1KEEP
 	fadd(10,22,10)
+	PRFM 1024(R26), PLDL1KEEP
 	fadd(9,23,9)
 	fadd(7,20,7)
 	FMOVQ F18, 128(R20)
@@ -1377,9 +1379,9 @@ next:
 	FMOVQ F31, 512(R20)
 	FMOVQ F15, 576(R20)
 	FMOVQ F29, 640(R20)
-	FMOVQ F21, 3968(R20)
-	FMOVQ F14, 4416(R20)
-	FMOVQ F2, 3136(R20)
+	FMOVQ F21, 4032(R20)
+	FMOVQ F14, 4480(R20)
+	FMOVQ F2, 3200(R20)
 	fmul(1,27,6)
 	fmul(7,24,5)
 	fsub(1,1,7)
@@ -1436,10 +1438,10 @@ next:
 	FMOVQ 640(R20), F5
 	fmul(1,1,5)
 	fadd(1,3,1)
-	FMOVQ F10, 2880(R20)
-	FMOVQ F1, 2944(R20)
-	PRFM 3840(R26), PLDL1KEEP
+	FMOVQ F10, 2944(R20)
+	FMOVQ F1, 3008(R20)
 	FMOVQ 112(R8), F1
+	PRFM 3840(R26), PLDL1KEEP
 	FMOVQ 112(R9), F3
 	FMOVQ 112(R10), F10
 	FMOVQ 112(R11), F15
@@ -1448,7 +1450,7 @@ next:
 	zip1d(1,1,3)
 	FMOVQ 112(RSP), F3
 	fmul(1,1,3)
-	FMOVQ F1, 4032(R20)
+	FMOVQ F1, 4096(R20)
 	FMOVQ 96(R8), F1
 	FMOVQ 96(R9), F10
 	FMOVQ 96(R10), F15
@@ -1461,7 +1463,7 @@ next:
 	zip2d(16,18,19)
 	zip1d(18,1,10)
 	zip2d(1,1,10)
-	FMOVQ F15, 2752(R20)
+	FMOVQ F15, 2816(R20)
 	FMOVQ 128(R8), F10
 	FMOVQ 128(R9), F15
 	FMOVQ 128(R10), F19
@@ -1508,10 +1510,10 @@ next:
 	fmul(19,19,5)
 	fadd(8,8,19)
 	fmul(3,8,3)
-	FMOVQ F15, 3008(R20)
-	FMOVQ F10, 3072(R20)
-	FMOVQ F20, 3200(R20)
-	FMOVQ F3, 3264(R20)
+	FMOVQ F15, 3072(R20)
+	FMOVQ F10, 3136(R20)
+	FMOVQ F20, 3264(R20)
+	FMOVQ F3, 3328(R20)
 	FMOVQ 192(R19), F3
 	and16b(8,3,0)
 	smax(8,8,2)
@@ -1526,10 +1528,10 @@ next:
 	ADD R2<<4, R16, R2
 	smov(3,8,3)
 	ADD R3<<4, R16, R3
-	FMOVQ 0(R0), F15
+	FLDPQ 0(R0), (F15, F19)
+	FMOVQ 0(R1), F20
 	PRFM 4352(R26), PLDL1KEEP
-	FMOVQ 16(R0), F19
-	FLDPQ 0(R1), (F20, F21)
+	FMOVQ 16(R1), F21
 	FLDPQ 0(R2), (F22, F23)
 	FLDPQ 0(R3), (F25, F28)
 	zip1(29,15,20)
@@ -1553,13 +1555,12 @@ next:
 	FMOVQ 32(R2), F31
 	FMOVQ 32(R3), F6
 	zip1(8,21,30)
-	FMOVQ F1, 480(RSP)
-	zip1(1,31,6)
+	zip1(13,31,6)
 	zip2(21,21,30)
 	zip2(6,31,6)
-	zip1d(30,8,1)
-	zip2d(1,8,1)
-	zip1d(8,21,6)
+	zip1d(30,8,13)
+	zip2d(8,8,13)
+	zip1d(13,21,6)
 	zip2d(6,21,6)
 	FMOVQ 256(R19), F21
 	and16b(31,21,0)
@@ -1574,883 +1575,894 @@ next:
 	ADD R2<<4, R16, R2
 	smov(3,10,3)
 	ADD R3<<4, R16, R3
-	FLDPQ 0(R0), (F31, F13)
-	FLDPQ 0(R1), (F14, F5)
-	FLDPQ 0(R2), (F9, F11)
-	FLDPQ 0(R3), (F12, F2)
-	FMOVQ F0, 496(RSP)
-	zip1(0,31,14)
-	FMOVQ F18, 512(RSP)
-	zip1(18,9,12)
-	zip2(14,31,14)
-	zip2(9,9,12)
-	zip1d(12,0,18)
-	zip2d(0,0,18)
-	zip1d(18,14,9)
-	zip2d(9,14,9)
-	zip1(14,13,5)
-	zip1(31,11,2)
-	zip2(5,13,5)
+	FLDPQ 0(R0), (F31, F14)
+	FLDPQ 0(R1), (F5, F9)
+	FLDPQ 0(R2), (F11, F12)
+	FMOVQ 0(R3), F2
+	FMOVQ F0, 480(RSP)
+	FMOVQ 16(R3), F0
+	FMOVQ F18, 496(RSP)
+	zip1(18,31,5)
+	zip1(7,11,2)
+	zip2(5,31,5)
 	zip2(2,11,2)
-	zip1d(11,14,31)
-	zip2d(13,14,31)
-	zip1d(14,5,2)
+	zip1d(11,18,7)
+	zip2d(7,18,7)
+	zip1d(18,5,2)
 	zip2d(2,5,2)
-	FMOVQ 32(R0), F5
+	zip1(5,14,9)
+	zip1(31,12,0)
+	zip2(9,14,9)
+	zip2(0,12,0)
+	zip1d(12,5,31)
+	zip2d(5,5,31)
+	zip1d(14,9,0)
+	zip2d(0,9,0)
+	FMOVQ 32(R0), F9
 	FMOVQ 32(R1), F31
-	FMOVQ 32(R2), F7
-	FMOVQ F16, 528(RSP)
-	FMOVQ 32(R3), F16
-	zip1(10,5,31)
-	FMOVQ F8, 544(RSP)
-	zip1(8,7,16)
-	zip2(5,5,31)
-	zip2(7,7,16)
-	zip1d(16,10,8)
-	zip2d(8,10,8)
-	zip1d(10,5,7)
-	zip2d(5,5,7)
+	FMOVQ F16, 512(RSP)
+	FMOVQ 32(R2), F16
+	FMOVQ F13, 528(RSP)
+	FMOVQ 32(R3), F13
+	zip1(10,9,31)
+	FMOVQ F6, 544(RSP)
+	zip1(6,16,13)
+	zip2(9,9,31)
+	zip2(13,16,13)
+	zip1d(16,10,6)
+	zip2d(6,10,6)
+	zip1d(10,9,13)
+	zip2d(9,9,13)
 	FMOVQ F3, 0(R20)
 	FMOVQ F21, 64(R20)
 	FMOVQ F22, 1088(R20)
-	PRFM 3072(R26), PLDL1KEEP
 	FMOVQ F25, 1152(R20)
 	FMOVQ F29, 1216(R20)
-	FMOVQ F12, 1280(R20)
-	FMOVQ F0, 1344(R20)
+	FMOVQ F11, 1280(R20)
+	PRFM 3072(R26), PLDL1KEEP
+	FMOVQ F7, 1344(R20)
 	FMOVQ F18, 1408(R20)
 	FMOVQ F23, 1472(R20)
 	FMOVQ F20, 1536(R20)
 	FMOVQ F28, 1600(R20)
 	FMOVQ F19, 1664(R20)
 	FMOVQ F30, 1728(R20)
-	FMOVQ F1, 1792(R20)
-	FMOVQ F11, 1856(R20)
-	FMOVQ F13, 1920(R20)
+	FMOVQ F8, 1792(R20)
+	FMOVQ F12, 1856(R20)
+	FMOVQ F5, 1920(R20)
 	FMOVQ F14, 1984(R20)
-	FMOVQ F2, 2048(R20)
+	FMOVQ F0, 2048(R20)
 	FMOVQ F16, 2112(R20)
-	FMOVQ F8, 2176(R20)
-	fcmgt(7,22,25)
-	bsl(7,22,25)
-	fcmgt(31,7,29)
-	bsl(31,7,29)
-	fcmgt(7,12,0)
-	bsl(7,12,0)
-	fcmgt(8,7,18)
-	bsl(8,7,18)
-	fcmgt(7,8,31)
-	bsl(7,31,8)
-	fcmgt0(7,7)
-	mvn(8,7)
+	FMOVQ F6, 2176(R20)
+	fcmgt(13,22,25)
+	bsl(13,22,25)
+	fcmgt(31,13,29)
+	bsl(31,13,29)
+	fcmgt(13,11,7)
+	bsl(13,11,7)
+	fcmgt(6,13,18)
+	bsl(6,13,18)
+	fcmgt(13,6,31)
+	bsl(13,31,6)
+	fcmgt0(6,13)
+	mvn(13,6)
 	FMOVQ 160(RSP), F31
 	FMOVQ 128(RSP), F16
-	bit(16,31,7)
+	bit(16,31,6)
 	FMOVQ 176(RSP), F31
-	FMOVQ 144(RSP), F2
-	bsl(7,31,2)
-	FMOVQ 208(RSP), F2
-	fmul(2,2,17)
+	FMOVQ 144(RSP), F0
+	bsl(6,31,0)
+	FMOVQ 208(RSP), F0
+	fmul(0,0,17)
 	FMOVQ 192(RSP), F17
-	fcmgt(31,17,2)
-	bsl(31,17,2)
-	FMOVQ 224(RSP), F2
-	fmul(2,2,26)
-	fcmgt(17,31,2)
-	bsl(17,31,2)
+	fcmgt(31,17,0)
+	bsl(31,17,0)
+	FMOVQ 224(RSP), F0
+	fmul(0,0,26)
+	fcmgt(17,31,0)
+	bsl(17,31,0)
+	fcmlt0(0,1)
+	FMOVQ 192(R24), F31
+	fmul(31,26,31)
+	FMOVQ F1, 560(RSP)
+	FMOVQ 208(R24), F1
+	fmul(1,26,1)
+	bsl(0,31,1)
 	FMOVQ F16, 2240(R20)
-	FMOVQ F7, 2304(R20)
-	FMOVQ 96(R24), F2
-	FMOVQ F2, 2368(R20)
+	FMOVQ F6, 2304(R20)
+	FMOVQ 96(R24), F1
+	FMOVQ F1, 2368(R20)
 	FMOVQ F17, 2432(R20)
-	FLDPQ 384(RSP), (F7, F16)
-	fsub(7,7,16)
-	FLDPQ 352(RSP), (F16, F17)
+	FMOVQ F0, 2496(R20)
+	FLDPQ 384(RSP), (F0, F6)
+	fsub(0,0,6)
+	FLDPQ 352(RSP), (F6, F16)
+	fsub(6,6,16)
+	FLDPQ 320(RSP), (F17, F16)
 	fsub(16,16,17)
-	FLDPQ 320(RSP), (F31, F17)
-	fsub(17,17,31)
-	FMOVQ 464(RSP), F31
-	FMOVQ 1024(R20), F14
-	fmul(13,31,14)
-	FMOVQ 448(RSP), F11
-	FMOVQ 960(R20), F18
-	fmul(0,11,18)
-	fsub(0,13,0)
-	FMOVQ 896(R20), F13
-	fmul(12,11,13)
-	FMOVQ 432(RSP), F21
-	fmul(1,21,14)
-	fsub(1,12,1)
-	fmul(12,21,18)
-	fmul(30,31,13)
-	fsub(12,12,30)
-	FMOVQ 832(R20), F30
-	fmul(19,27,30)
-	FMOVQ 768(R20), F28
-	fmul(20,24,28)
-	fsub(19,19,20)
-	FMOVQ 704(R20), F20
-	fmul(23,24,20)
-	fmul(29,4,30)
+	FMOVQ 464(RSP), F17
+	FMOVQ 1024(R20), F31
+	fmul(14,17,31)
+	FMOVQ 448(RSP), F5
+	FMOVQ 960(R20), F12
+	fmul(18,5,12)
+	fsub(14,14,18)
+	FMOVQ 896(R20), F18
+	fmul(7,5,18)
+	FMOVQ 432(RSP), F11
+	fmul(21,11,31)
+	fsub(7,7,21)
+	fmul(21,11,12)
+	fmul(8,17,18)
+	fsub(8,21,8)
+	FMOVQ 832(R20), F21
+	fmul(30,27,21)
+	FMOVQ 768(R20), F19
+	fmul(28,24,19)
+	fsub(28,30,28)
+	FMOVQ 704(R20), F30
+	fmul(20,24,30)
+	fmul(23,4,21)
+	fsub(20,20,23)
+	fmul(23,4,19)
+	fmul(29,27,30)
 	fsub(23,23,29)
-	fmul(29,4,28)
-	fmul(25,27,20)
-	fsub(25,29,25)
-	fsub(0,0,19)
-	fsub(1,1,23)
-	fsub(12,12,25)
-	fadd(0,7,0)
 	PRFM 2816(R26), PLDL1KEEP
-	fadd(1,16,1)
-	fadd(7,17,12)
-	FMOVQ 128(R20), F12
-	fmul(0,0,12)
-	FMOVQ 192(R20), F16
-	fmul(1,1,16)
-	fadd(0,0,1)
-	FMOVQ 256(R20), F1
-	fmul(7,7,1)
+	fsub(14,14,28)
+	fsub(7,7,20)
+	fsub(8,8,23)
+	fadd(0,0,14)
+	fadd(6,6,7)
+	fadd(7,16,8)
+	FMOVQ 128(R20), F8
+	fmul(0,0,8)
+	FMOVQ 192(R20), F14
+	fmul(6,6,14)
+	fadd(0,0,6)
+	FMOVQ 256(R20), F6
+	fmul(7,7,6)
 	fadd(0,0,7)
 	fneg(0,0)
 	FMOVQ 1088(R20), F7
-	FMOVQ 1152(R20), F17
-	fcmgt(19,7,17)
-	bsl(19,7,17)
+	FMOVQ 1152(R20), F16
+	fcmgt(20,7,16)
+	bsl(20,7,16)
 	FMOVQ 1216(R20), F23
-	fcmgt(25,19,23)
-	bsl(25,19,23)
-	FMOVQ 1280(R20), F19
+	fcmgt(28,20,23)
+	bsl(28,20,23)
+	FMOVQ 1280(R20), F20
 	FMOVQ 1344(R20), F29
-	fcmgt(23,19,29)
-	bsl(23,19,29)
+	fcmgt(23,20,29)
+	bsl(23,20,29)
 	FMOVQ 1408(R20), F29
-	fcmgt(19,23,29)
-	bsl(19,23,29)
-	fcmgt(23,15,9)
-	bsl(23,15,9)
-	orr(5,6,5)
-	fmul(6,12,12)
-	FMOVQ 192(R24), F9
-	and16b(15,5,9)
-	cmeq(9,15,9)
-	and16b(6,6,9)
-	fmul(9,16,16)
-	FMOVQ 208(R24), F15
-	and16b(29,5,15)
+	fcmgt(20,23,29)
+	bsl(20,23,29)
+	fcmgt(23,15,2)
+	bsl(23,15,2)
+	FMOVQ 544(RSP), F2
+	orr(2,2,9)
+	fmul(9,8,8)
+	FMOVQ 224(R24), F15
+	and16b(29,2,15)
 	cmeq(15,29,15)
 	and16b(9,9,15)
-	fmul(15,1,1)
-	FMOVQ 224(R24), F29
-	and16b(17,5,29)
-	cmeq(17,17,29)
-	and16b(15,15,17)
-	fadd(9,9,15)
-	fadd(6,6,9)
-	FMOVQ 240(R24), F9
-	fcmgt(6,6,9)
-	fcmgt(9,25,19)
-	bsl(9,25,19)
-	fcmgt(15,19,25)
-	bsl(15,25,19)
-	fdiv(17,2,15)
+	fmul(15,14,14)
+	FMOVQ 240(R24), F29
+	and16b(16,2,29)
+	cmeq(16,16,29)
+	and16b(15,15,16)
+	fmul(16,6,6)
 	FMOVQ 256(R24), F29
+	and16b(7,2,29)
+	cmeq(7,7,29)
+	and16b(7,16,7)
+	fadd(7,15,7)
+	fadd(7,9,7)
+	FMOVQ 272(R24), F9
+	fcmgt(7,7,9)
+	fcmgt(9,28,20)
+	bsl(9,28,20)
+	fcmgt(15,20,28)
+	bsl(15,28,20)
+	fdiv(16,1,15)
+	FMOVQ 288(R24), F29
 	fcmgt(15,15,29)
-	and16b(15,17,15)
+	and16b(15,16,15)
 	fmul(9,9,15)
-	FMOVQ 272(R24), F15
-	fmul(17,23,15)
-	and16b(6,17,6)
-	fcmgt(17,9,6)
-	bsl(17,9,6)
-	fmaxnm(6,17,2)
+	FMOVQ 304(R24), F15
+	fmul(16,23,15)
+	and16b(7,16,7)
+	fcmgt(16,9,7)
+	bsl(16,9,7)
+	fmaxnm(7,16,1)
 	FMOVQ 32(R24), F9
-	and16b(5,5,9)
-	cmeq(5,5,9)
-	FMOVQ 544(RSP), F17
-	fcmgt(7,17,10)
-	bsl(7,17,10)
-	FMOVQ 528(RSP), F10
-	fcmgt0(17,10)
-	FMOVQ 288(R24), F10
-	fmul(10,6,10)
-	FMOVQ 144(R24), F29
-	fmul(29,7,29)
-	fmaxnm(29,29,15)
-	FMOVQ 304(R24), F22
-	fminnm(22,29,22)
-	FMOVQ 320(R24), F29
-	fmaxnm(29,10,29)
-	bif(29,10,17)
-	fcmgt(2,29,7)
-	bsl(2,7,29)
-	FMOVQ F2, 2560(R20)
-	PRFM 2560(R26), PLDL1KEEP
-	fdiv(2,10,7)
-	fmul(2,2,2)
-	fcmgt(10,2,22)
-	bsl(10,22,2)
-	FMOVQ 336(R24), F2
-	fminnm(2,10,2)
-	bit(2,22,17)
-	FMOVQ F2, 2624(R20)
-	fmul(2,27,1)
-	fmul(10,24,16)
-	fsub(2,2,10)
-	fmul(10,24,12)
-	fmul(22,4,1)
+	and16b(2,2,9)
+	cmeq(2,2,9)
+	FMOVQ 528(RSP), F16
+	fcmgt(29,16,10)
+	bsl(29,16,10)
+	FMOVQ 512(RSP), F10
+	fcmgt0(16,10)
+	FMOVQ 320(R24), F10
+	fmul(10,7,10)
+	FMOVQ 144(R24), F25
+	fmul(25,29,25)
+	fmaxnm(25,25,15)
+	FMOVQ 336(R24), F22
+	fminnm(22,25,22)
+	FMOVQ 352(R24), F25
+	fmaxnm(25,10,25)
+	bif(25,10,16)
+	PRFM 4096(R26), PLDL1KEEP
+	fcmgt(1,25,29)
+	bsl(1,29,25)
+	FMOVQ F1, 2624(R20)
+	fdiv(1,10,29)
+	fmul(1,1,1)
+	fcmgt(10,1,22)
+	bsl(10,22,1)
+	FMOVQ 368(R24), F1
+	fminnm(1,10,1)
+	bit(1,22,16)
+	FMOVQ F1, 2688(R20)
+	fmul(1,27,6)
+	fmul(10,24,14)
+	fsub(1,1,10)
+	fmul(10,24,8)
+	fmul(22,4,6)
 	fsub(10,10,22)
-	fmul(4,4,16)
-	fmul(22,27,12)
+	fmul(4,4,14)
+	fmul(22,27,8)
 	fsub(4,4,22)
-	fmul(2,2,2)
+	fmul(1,1,1)
 	fmul(10,10,10)
-	fadd(2,2,10)
+	fadd(1,1,10)
 	fmul(4,4,4)
-	fadd(2,2,4)
-	fmul(4,20,20)
-	fmul(10,28,28)
+	fadd(1,1,4)
+	fmul(4,30,30)
+	fmul(10,19,19)
 	fadd(4,4,10)
-	fmul(10,30,30)
+	fmul(10,21,21)
 	fadd(4,4,10)
-	fmul(2,2,4)
-	fmul(10,31,1)
-	fmul(22,11,16)
+	fmul(1,1,4)
+	fmul(10,17,6)
+	fmul(22,5,14)
 	fsub(10,10,22)
-	fmul(11,11,12)
-	fmul(22,21,1)
-	fsub(11,11,22)
-	fmul(21,21,16)
-	fmul(22,31,12)
-	fsub(21,21,22)
+	fmul(5,5,8)
+	fmul(22,11,6)
+	fsub(5,5,22)
+	fmul(11,11,14)
+	fmul(17,17,8)
+	fsub(11,11,17)
 	fmul(10,10,10)
-	fmul(11,11,11)
+	fmul(5,5,5)
+	fadd(5,10,5)
+	fmul(10,11,11)
+	fadd(5,5,10)
+	fmul(10,18,18)
+	fmul(11,12,12)
 	fadd(10,10,11)
-	fmul(11,21,21)
+	fmul(11,31,31)
 	fadd(10,10,11)
-	fmul(11,13,13)
-	fmul(21,18,18)
-	fadd(11,11,21)
-	fmul(21,14,14)
-	fadd(11,11,21)
-	fmul(10,10,11)
-	fadd(2,2,10)
-	FMOVQ 352(R24), F10
-	fmul(10,0,10)
-	fmul(10,10,10)
-	fcmgt(2,10,2)
-	and16b(5,5,2)
-	FMOVQ 64(R24), F10
-	bic(2,2,10)
-	FMOVQ 368(R24), F21
-	bit(21,15,5)
-	fcmgt(6,6,21)
-	FMOVQ 416(RSP), F15
-	fcmgt(21,0,15)
-	and16b(6,6,21)
-	orr(2,5,2)
+	fmul(5,5,10)
+	fadd(1,1,5)
 	FMOVQ 384(R24), F5
-	fmul(5,15,5)
-	fcmgt(5,0,5)
-	and16b(2,2,5)
-	orr(2,6,2)
-	fcmgt0(5,23)
-	fadd(6,25,19)
-	FMOVQ 512(RSP), F15
-	fmul(21,15,26)
-	FMOVQ 240(RSP), F22
-	FMOVQ 400(R24), F23
-	fmul(22,22,23)
-	fmul(21,21,22)
-	FMOVQ 4032(R20), F22
-	fmul(6,22,6)
-	fcmgt(24,6,21)
-	bsl(24,6,21)
-	FMOVQ 416(R24), F6
-	fmul(0,0,6)
-	PRFM 1280(R26), PLDL1KEEP
-	fcmgt(0,24,0)
-	and16b(0,5,0)
-	bic(0,2,0)
-	FMOVQ 432(R24), F2
-	fcmgt(2,2,7)
-	bic(0,0,2)
-	orr(0,17,0)
-	and16b(2,0,9)
-	FMOVQ F2, 2496(R20)
-	FMOVQ 256(RSP), F2
-	FMOVQ 448(R24), F5
-	fmul(5,2,5)
-	bsl(0,5,2)
-	FMOVQ F0, 2688(R20)
-	FMOVQ 496(RSP), F0
-	and16b(2,3,0)
-	movi0(5)
-	smax(2,2,5)
+	fmul(5,0,5)
+	fmul(5,5,5)
+	fcmgt(1,5,1)
+	and16b(2,2,1)
+	FMOVQ 64(R24), F5
+	bic(1,1,5)
+	FMOVQ 400(R24), F11
+	bit(11,15,2)
+	fcmgt(7,7,11)
+	FMOVQ 416(RSP), F11
+	fcmgt(15,0,11)
+	and16b(7,7,15)
+	orr(1,2,1)
+	FMOVQ 416(R24), F2
+	fmul(2,11,2)
+	fcmgt(2,0,2)
+	and16b(1,1,2)
+	orr(1,7,1)
+	fcmgt0(2,23)
+	fadd(7,28,20)
+	FMOVQ 496(RSP), F11
+	fmul(15,11,26)
+	FMOVQ 240(RSP), F17
+	FMOVQ 432(R24), F22
+	fmul(17,17,22)
+	fmul(15,15,17)
+	FMOVQ 4096(R20), F17
+	fmul(7,17,7)
+	fcmgt(23,7,15)
+	PRFM 3328(R26), PLDL1KEEP
+	bsl(23,7,15)
+	FMOVQ 448(R24), F7
+	fmul(0,0,7)
+	fcmgt(0,23,0)
+	and16b(0,2,0)
+	bic(0,1,0)
+	FMOVQ 464(R24), F1
+	fcmgt(1,1,29)
+	bic(0,0,1)
+	orr(0,16,0)
+	and16b(1,0,9)
+	FMOVQ F1, 2560(R20)
+	FMOVQ 256(RSP), F1
+	FMOVQ 480(R24), F2
+	fmul(2,1,2)
+	bsl(0,2,1)
+	FMOVQ F0, 2752(R20)
+	FMOVQ 480(RSP), F0
+	and16b(1,3,0)
+	movi0(2)
+	smax(1,1,2)
 	MOVD stacks+56(FP), R16
-	smov(0,2,0)
+	smov(0,1,0)
 	ADD R0<<4, R16, R0
-	smov(1,2,1)
+	smov(1,1,1)
 	ADD R1<<4, R16, R1
-	smov(2,2,2)
+	smov(2,1,2)
 	ADD R2<<4, R16, R2
-	smov(3,2,3)
+	smov(3,1,3)
 	ADD R3<<4, R16, R3
-	FMOVQ 0(R0), F6
-	FMOVQ 0(R1), F7
-	FMOVQ 0(R2), F9
-	FMOVQ 0(R3), F17
-	zip1(6,6,7)
-	zip1(7,9,17)
-	zip2d(6,6,7)
-	bic(6,6,8)
-	FMOVQ 96(R24), F7
-	fadd(6,6,7)
-	FMOVQ 1088(R20), F9
-	fmul(9,9,6)
-	FMOVQ 1152(R20), F17
-	fmul(17,17,6)
-	FMOVQ 1216(R20), F21
-	fmul(21,21,6)
+	FMOVQ 0(R0), F7
+	FMOVQ 0(R1), F9
+	FMOVQ 0(R2), F15
+	FMOVQ 0(R3), F16
+	zip1(7,7,9)
+	zip1(9,15,16)
+	zip2d(7,7,9)
+	bic(7,7,13)
+	FMOVQ 96(R24), F9
+	fadd(7,7,9)
+	FMOVQ 1088(R20), F15
+	fmul(15,15,7)
+	FMOVQ 1152(R20), F16
+	fmul(16,16,7)
+	FMOVQ 1216(R20), F23
+	fmul(23,23,7)
 	FMOVQ 1472(R20), F24
-	fmul(24,24,6)
-	FMOVQ 1536(R20), F27
-	fmul(27,27,6)
-	FMOVQ 1600(R20), F29
-	fmul(29,29,6)
-	FMOVQ 1664(R20), F31
-	fmul(31,31,6)
-	FMOVQ 1728(R20), F10
-	fmul(10,10,6)
+	fmul(24,24,7)
+	FMOVQ 1536(R20), F25
+	fmul(25,25,7)
+	FMOVQ 1600(R20), F27
+	fmul(27,27,7)
+	FMOVQ 1664(R20), F29
+	fmul(29,29,7)
+	FMOVQ 1728(R20), F5
+	fmul(5,5,7)
 	FMOVQ 1792(R20), F3
-	fmul(3,3,6)
-	FMOVQ 256(R19), F6
-	and16b(6,6,0)
-	smax(6,6,5)
+	fmul(3,3,7)
+	FMOVQ 256(R19), F7
+	and16b(7,7,0)
+	smax(7,7,2)
 	MOVD stacks+56(FP), R16
-	smov(0,6,0)
+	smov(0,7,0)
 	ADD R0<<4, R16, R0
-	smov(1,6,1)
+	smov(1,7,1)
 	ADD R1<<4, R16, R1
-	smov(2,6,2)
+	smov(2,7,2)
 	ADD R2<<4, R16, R2
-	smov(3,6,3)
+	smov(3,7,3)
 	ADD R3<<4, R16, R3
-	FMOVQ 0(R0), F5
+	FMOVQ 0(R0), F2
 	FMOVQ 0(R1), F0
-	FMOVQ 0(R2), F22
-	FMOVQ 0(R3), F15
-	zip1(0,5,0)
-	zip1(5,22,15)
-	zip2d(0,0,5)
-	bic(0,0,8)
-	fadd(0,0,7)
-	FMOVQ 1280(R20), F5
-	fmul(5,5,0)
-	FMOVQ 1344(R20), F8
-	fmul(8,8,0)
-	FMOVQ 1408(R20), F15
-	fmul(15,15,0)
-	FMOVQ 1856(R20), F22
-	fmul(22,22,0)
-	FMOVQ F6, 416(RSP)
-	FMOVQ 1920(R20), F6
-	fmul(6,6,0)
-	FMOVQ 1984(R20), F23
-	fmul(23,23,0)
-	FMOVQ F2, 464(RSP)
-	FMOVQ 2048(R20), F2
+	FMOVQ 0(R2), F17
+	FMOVQ 0(R3), F11
+	zip1(0,2,0)
+	zip1(2,17,11)
+	zip2d(0,0,2)
+	bic(0,0,13)
+	fadd(0,0,9)
+	FMOVQ 1280(R20), F2
 	fmul(2,2,0)
-	FMOVQ F19, 432(RSP)
-	FMOVQ 2112(R20), F19
-	fmul(19,19,0)
-	FMOVQ F25, 448(RSP)
-	FMOVQ 2176(R20), F25
-	fmul(0,25,0)
-	fmul(25,28,1)
-	FMOVQ F26, 544(RSP)
-	fmul(26,30,16)
-	fsub(25,25,26)
-	fmul(26,30,12)
-	FMOVQ F11, 320(RSP)
-	fmul(11,20,1)
-	fsub(11,26,11)
-	fmul(26,20,16)
-	FMOVQ F4, 336(RSP)
-	fmul(4,28,12)
-	fsub(4,26,4)
-	fmul(26,18,1)
-	fmul(7,14,16)
-	fsub(7,26,7)
-	fmul(26,14,12)
-	FMOVQ F15, 368(RSP)
-	fmul(15,13,1)
-	fsub(15,26,15)
-	fmul(26,13,16)
-	FMOVQ F21, 352(RSP)
-	fmul(21,18,12)
-	fsub(21,26,21)
-	FMOVQ 448(R20), F26
-	FMOVQ F8, 400(RSP)
-	fmul(8,28,26)
-	FMOVQ F17, 384(RSP)
-	FMOVQ 384(R20), F17
-	FMOVQ F5, 560(RSP)
-	fmul(5,30,17)
-	fsub(5,8,5)
-	FMOVQ 320(R20), F8
-	FMOVQ F5, 576(RSP)
-	fmul(5,30,8)
-	FMOVQ F9, 592(RSP)
-	fmul(9,20,26)
-	fsub(5,5,9)
-	fmul(9,20,17)
-	PRFM 1536(R26), PLDL1KEEP
-	FMOVQ F5, 608(RSP)
-	fmul(5,28,8)
-	fsub(5,9,5)
-	fmul(9,18,26)
-	FMOVQ F5, 624(RSP)
-	fmul(5,14,17)
-	fsub(5,9,5)
-	fmul(9,14,8)
-	fmul(26,13,26)
-	fsub(9,9,26)
-	fmul(26,13,17)
-	fmul(17,18,8)
-	fsub(17,26,17)
-	FMOVQ 640(R20), F26
-	fmul(8,28,26)
-	FMOVQ F17, 640(RSP)
-	FMOVQ 576(R20), F17
-	FMOVQ F9, 656(RSP)
-	fmul(9,30,17)
-	fsub(8,8,9)
-	FMOVQ 512(R20), F9
-	fmul(30,30,9)
-	FMOVQ F8, 672(RSP)
-	fmul(8,20,26)
-	fsub(8,30,8)
-	fmul(30,20,17)
-	fmul(20,28,9)
-	fsub(20,30,20)
-	fmul(30,18,26)
-	fmul(28,14,17)
-	fsub(28,30,28)
-	fmul(30,14,9)
-	fmul(14,13,26)
-	fsub(14,30,14)
-	fmul(30,13,17)
-	fmul(13,18,9)
-	fsub(13,30,13)
-	fadd(30,24,22)
-	fadd(18,27,6)
-	fadd(26,29,23)
-	fadd(17,31,2)
-	fadd(9,10,19)
-	FMOVQ F13, 688(RSP)
-	fadd(13,3,0)
-	fmul(30,12,30)
-	FMOVQ F14, 704(RSP)
-	fmul(14,16,17)
-	fadd(14,30,14)
-	fmul(30,1,9)
-	fadd(14,14,30)
-	fmul(17,12,17)
-	fmul(18,16,18)
-	fadd(17,17,18)
-	fmul(18,1,13)
-	fadd(17,17,18)
-	fmul(9,12,9)
-	fmul(13,16,13)
-	fadd(9,9,13)
-	fmul(13,1,26)
-	fadd(9,9,13)
-	fmul(13,14,12)
-	fmul(14,17,16)
-	fadd(13,13,14)
-	fmul(9,9,1)
-	fadd(9,13,9)
-	FMOVQ 96(R24), F13
-	fdiv(14,13,9)
-	FMOVQ 256(R24), F17
-	fcmgt(9,9,17)
-	and16b(9,14,9)
-	FMOVQ F9, 4480(R20)
-	fmul(9,25,24)
-	fmul(14,11,31)
-	fadd(9,9,14)
-	fmul(14,4,10)
-	fadd(9,9,14)
-	fmul(14,25,31)
-	fmul(18,11,27)
-	fadd(14,14,18)
-	fmul(18,4,3)
-	fadd(14,14,18)
-	fmul(18,25,10)
-	fmul(26,11,3)
-	fadd(18,18,26)
-	fmul(26,4,29)
-	fadd(18,18,26)
-	fmul(26,7,22)
-	fmul(30,15,2)
-	fadd(26,26,30)
-	fmul(30,21,19)
-	fadd(26,26,30)
-	PRFM 1792(R26), PLDL1KEEP
-	fmul(30,7,2)
-	FMOVQ F28, 720(RSP)
-	fmul(28,15,6)
-	fadd(28,30,28)
-	fmul(30,21,0)
-	fadd(28,28,30)
-	fmul(30,7,19)
-	FMOVQ F20, 736(RSP)
-	fmul(20,15,0)
-	fadd(20,30,20)
-	fmul(30,21,23)
-	fadd(20,20,30)
-	FMOVQ 592(RSP), F30
-	FMOVQ F8, 752(RSP)
-	FMOVQ 560(RSP), F8
-	fadd(17,30,8)
-	FMOVQ 384(RSP), F13
-	FMOVQ F0, 768(RSP)
-	FMOVQ 400(RSP), F0
-	fadd(0,13,0)
-	FMOVQ 352(RSP), F8
-	FMOVQ F19, 784(RSP)
-	FMOVQ 368(RSP), F19
-	fadd(19,8,19)
-	FMOVQ F17, 800(RSP)
-	fmul(17,12,17)
-	FMOVQ F0, 816(RSP)
-	fmul(0,16,0)
-	FMOVQ F19, 832(RSP)
-	fmul(19,1,19)
-	fmul(12,17,12)
-	fmul(16,0,16)
-	fadd(12,12,16)
-	fmul(16,19,1)
-	fadd(12,12,16)
-	fmul(16,9,25)
-	fmul(11,14,11)
-	fadd(11,16,11)
-	fmul(4,18,4)
-	fadd(4,11,4)
-	fadd(4,12,4)
-	fmul(7,26,7)
-	fmul(11,28,15)
-	fadd(7,7,11)
-	fmul(11,20,21)
-	fadd(7,7,11)
-	fadd(4,4,7)
-	fcmgt(7,30,13)
-	bsl(7,30,13)
-	fcmgt(11,7,8)
-	bsl(11,7,8)
-	fcmgt0(7,11)
-	fadd(8,24,27)
-	fadd(8,8,29)
-	FMOVQ 336(RSP), F12
-	fmul(8,8,12)
-	bsl(7,11,8)
-	FMOVQ 560(RSP), F8
-	FMOVQ 400(RSP), F11
-	fcmgt(12,8,11)
-	bsl(12,8,11)
-	FMOVQ 368(RSP), F8
-	fcmgt(11,12,8)
-	bsl(11,12,8)
-	fcmgt0(8,11)
-	fadd(12,22,6)
-	fadd(12,12,23)
-	FMOVQ 320(RSP), F13
-	fmul(12,12,13)
-	bsl(8,11,12)
-	fadd(7,7,8)
-	FMOVQ 464(R24), F8
-	fmul(7,7,8)
-	fcmgt(7,4,7)
-	and16b(7,4,7)
-	FMOVQ 96(R24), F8
-	fdiv(11,8,7)
-	FMOVQ 256(R24), F12
-	fcmgt(7,7,12)
-	and16b(7,11,7)
-	FMOVQ F7, 3904(R20)
-	FMOVQ 576(RSP), F7
-	fmul(11,7,24)
-	FMOVQ 608(RSP), F13
-	fmul(15,13,31)
-	fadd(11,11,15)
-	FMOVQ 624(RSP), F15
-	fmul(16,15,10)
-	fadd(11,11,16)
-	fmul(16,7,31)
-	fmul(21,13,27)
-	fadd(16,16,21)
-	fmul(21,15,3)
-	fadd(16,16,21)
-	fmul(21,7,10)
-	fmul(25,13,3)
-	fadd(21,21,25)
-	fmul(25,15,29)
-	fadd(21,21,25)
-	fmul(25,5,22)
-	FMOVQ 656(RSP), F30
-	fmul(1,30,2)
-	fadd(1,25,1)
-	PRFM 2048(R26), PLDL1KEEP
-	FMOVQ 640(RSP), F25
+	FMOVQ 1344(R20), F11
+	fmul(11,11,0)
+	FMOVQ 1408(R20), F13
+	fmul(13,13,0)
+	FMOVQ 1856(R20), F17
+	fmul(17,17,0)
+	FMOVQ F7, 416(RSP)
+	FMOVQ 1920(R20), F7
+	fmul(7,7,0)
+	FMOVQ 1984(R20), F22
+	fmul(22,22,0)
+	FMOVQ F1, 464(RSP)
+	FMOVQ 2048(R20), F1
+	fmul(1,1,0)
+	FMOVQ F20, 432(RSP)
+	FMOVQ 2112(R20), F20
+	fmul(20,20,0)
+	FMOVQ F28, 448(RSP)
+	FMOVQ 2176(R20), F28
+	fmul(0,28,0)
+	fmul(28,19,6)
+	FMOVQ F26, 528(RSP)
+	fmul(26,21,14)
+	fsub(26,28,26)
+	fmul(28,21,8)
+	FMOVQ F10, 544(RSP)
+	fmul(10,30,6)
+	fsub(10,28,10)
+	fmul(28,30,14)
 	FMOVQ F4, 320(RSP)
+	fmul(4,19,8)
+	fsub(4,28,4)
+	fmul(28,12,6)
+	fmul(9,31,14)
+	fsub(9,28,9)
+	fmul(28,31,8)
+	FMOVQ F13, 336(RSP)
+	fmul(13,18,6)
+	fsub(13,28,13)
+	fmul(28,18,14)
+	FMOVQ F23, 368(RSP)
+	fmul(23,12,8)
+	fsub(23,28,23)
+	FMOVQ 448(R20), F28
+	FMOVQ F11, 352(RSP)
+	fmul(11,19,28)
+	FMOVQ F16, 400(RSP)
+	FMOVQ 384(R20), F16
+	FMOVQ F2, 384(RSP)
+	fmul(2,21,16)
+	fsub(2,11,2)
+	FMOVQ 320(R20), F11
+	FMOVQ F2, 576(RSP)
+	fmul(2,21,11)
+	PRFM 1280(R26), PLDL1KEEP
+	FMOVQ F15, 592(RSP)
+	fmul(15,30,28)
+	fsub(2,2,15)
+	fmul(15,30,16)
+	FMOVQ F2, 608(RSP)
+	fmul(2,19,11)
+	fsub(2,15,2)
+	fmul(15,12,28)
+	FMOVQ F2, 624(RSP)
+	fmul(2,31,16)
+	fsub(2,15,2)
+	fmul(15,31,11)
+	fmul(28,18,28)
+	fsub(15,15,28)
+	fmul(28,18,16)
+	fmul(16,12,11)
+	fsub(16,28,16)
+	FMOVQ 640(R20), F28
+	fmul(11,19,28)
+	FMOVQ F16, 640(RSP)
+	FMOVQ 576(R20), F16
+	FMOVQ F15, 656(RSP)
+	fmul(15,21,16)
+	fsub(11,11,15)
+	FMOVQ 512(R20), F15
+	fmul(21,21,15)
+	FMOVQ F11, 672(RSP)
+	fmul(11,30,28)
+	fsub(11,21,11)
+	fmul(21,30,16)
+	fmul(30,19,15)
+	fsub(21,21,30)
+	fmul(30,12,28)
+	fmul(19,31,16)
+	fsub(19,30,19)
+	fmul(30,31,15)
+	fmul(31,18,28)
+	fsub(30,30,31)
+	fmul(31,18,16)
+	fmul(18,12,15)
+	fsub(18,31,18)
+	fadd(31,24,17)
+	fadd(12,25,7)
+	fadd(28,27,22)
+	fadd(16,29,1)
+	fadd(15,5,20)
+	FMOVQ F18, 688(RSP)
+	fadd(18,3,0)
+	fmul(31,8,31)
+	FMOVQ F30, 704(RSP)
+	fmul(30,14,16)
+	fadd(30,31,30)
+	fmul(31,6,15)
+	fadd(30,30,31)
+	fmul(16,8,16)
+	fmul(12,14,12)
+	fadd(12,16,12)
+	fmul(16,6,18)
+	fadd(12,12,16)
+	fmul(15,8,15)
+	fmul(16,14,18)
+	fadd(15,15,16)
+	fmul(16,6,28)
+	fadd(15,15,16)
+	fmul(16,30,8)
+	fmul(12,12,14)
+	fadd(12,16,12)
+	fmul(15,15,6)
+	fadd(12,12,15)
+	FMOVQ 96(R24), F15
+	fdiv(16,15,12)
+	FMOVQ 288(R24), F18
+	fcmgt(12,12,18)
+	and16b(12,16,12)
+	FMOVQ F12, 4544(R20)
+	fmul(12,26,24)
+	fmul(16,10,29)
+	fadd(12,12,16)
+	fmul(16,4,5)
+	fadd(12,12,16)
+	fmul(16,26,29)
+	fmul(28,10,25)
+	fadd(16,16,28)
+	fmul(28,4,3)
+	fadd(16,16,28)
+	fmul(28,26,5)
+	fmul(30,10,3)
+	fadd(28,28,30)
+	fmul(30,4,27)
+	fadd(28,28,30)
+	fmul(30,9,17)
+	fmul(31,13,1)
+	PRFM 1536(R26), PLDL1KEEP
+	fadd(30,30,31)
+	fmul(31,23,20)
+	fadd(30,30,31)
+	fmul(31,9,1)
+	FMOVQ F19, 720(RSP)
+	fmul(19,13,7)
+	fadd(19,31,19)
+	fmul(31,23,0)
+	fadd(19,19,31)
+	fmul(31,9,20)
+	FMOVQ F21, 736(RSP)
+	fmul(21,13,0)
+	fadd(21,31,21)
+	fmul(31,23,22)
+	fadd(21,21,31)
+	FMOVQ 592(RSP), F31
+	FMOVQ F11, 752(RSP)
+	FMOVQ 384(RSP), F11
+	fadd(18,31,11)
+	FMOVQ 400(RSP), F15
+	FMOVQ F0, 768(RSP)
+	FMOVQ 352(RSP), F0
+	fadd(0,15,0)
+	FMOVQ 368(RSP), F11
+	FMOVQ F20, 784(RSP)
+	FMOVQ 336(RSP), F20
+	fadd(20,11,20)
+	FMOVQ F18, 800(RSP)
+	fmul(18,8,18)
+	FMOVQ F0, 816(RSP)
+	fmul(0,14,0)
+	FMOVQ F20, 832(RSP)
+	fmul(20,6,20)
+	fmul(8,18,8)
+	fmul(14,0,14)
+	fadd(8,8,14)
+	fmul(14,20,6)
+	fadd(8,8,14)
+	fmul(14,12,26)
+	fmul(10,16,10)
+	fadd(10,14,10)
+	fmul(4,28,4)
+	fadd(4,10,4)
+	fadd(4,8,4)
+	fmul(8,30,9)
+	fmul(9,19,13)
+	fadd(8,8,9)
+	fmul(9,21,23)
+	fadd(8,8,9)
+	fadd(4,4,8)
+	fcmgt(8,31,15)
+	bsl(8,31,15)
+	fcmgt(9,8,11)
+	bsl(9,8,11)
+	fcmgt0(8,9)
+	fadd(10,24,25)
+	fadd(10,10,27)
+	FMOVQ 320(RSP), F11
+	fmul(10,10,11)
+	bsl(8,9,10)
+	FMOVQ 384(RSP), F9
+	FMOVQ 352(RSP), F10
+	fcmgt(11,9,10)
+	bsl(11,9,10)
+	FMOVQ 336(RSP), F9
+	fcmgt(10,11,9)
+	bsl(10,11,9)
+	fcmgt0(9,10)
+	fadd(11,17,7)
+	fadd(11,11,22)
+	FMOVQ 544(RSP), F13
+	fmul(11,11,13)
+	bsl(9,10,11)
+	fadd(8,8,9)
+	FMOVQ 496(R24), F9
+	fmul(8,8,9)
+	fcmgt(8,4,8)
+	and16b(8,4,8)
+	FMOVQ 96(R24), F9
+	fdiv(10,9,8)
+	FMOVQ 288(R24), F11
+	fcmgt(8,8,11)
+	and16b(8,10,8)
+	FMOVQ F8, 3968(R20)
+	FMOVQ 576(RSP), F8
+	fmul(10,8,24)
+	FMOVQ 608(RSP), F13
+	fmul(14,13,29)
+	fadd(10,10,14)
+	FMOVQ 624(RSP), F14
+	fmul(15,14,5)
+	fadd(10,10,15)
+	fmul(15,8,29)
+	fmul(23,13,25)
+	fadd(15,15,23)
+	fmul(23,14,3)
+	fadd(15,15,23)
+	fmul(23,8,5)
+	fmul(26,13,3)
+	fadd(23,23,26)
+	fmul(26,14,27)
+	fadd(23,23,26)
+	fmul(26,2,17)
+	PRFM 1792(R26), PLDL1KEEP
+	FMOVQ 656(RSP), F31
+	fmul(6,31,1)
+	fadd(6,26,6)
+	FMOVQ 640(RSP), F26
+	FMOVQ F4, 544(RSP)
 	FMOVQ 784(RSP), F4
-	FMOVQ F20, 368(RSP)
-	fmul(20,25,4)
-	fadd(1,1,20)
-	fmul(20,5,2)
-	FMOVQ F28, 400(RSP)
-	fmul(28,30,6)
-	fadd(20,20,28)
-	FMOVQ 768(RSP), F28
-	FMOVQ F26, 560(RSP)
-	fmul(26,25,28)
-	fadd(20,20,26)
-	fmul(26,5,4)
-	FMOVQ F18, 336(RSP)
-	fmul(18,30,28)
-	fadd(18,26,18)
-	fmul(26,25,23)
-	fadd(18,18,26)
-	FMOVQ 320(R20), F26
-	FMOVQ F14, 352(RSP)
-	FMOVQ 800(RSP), F14
-	FMOVQ F9, 384(RSP)
-	fmul(9,26,14)
-	FMOVQ F19, 592(RSP)
-	FMOVQ 384(R20), F19
+	FMOVQ F21, 336(RSP)
+	fmul(21,26,4)
+	fadd(6,6,21)
+	fmul(21,2,1)
+	FMOVQ F19, 352(RSP)
+	fmul(19,31,7)
+	fadd(19,21,19)
+	FMOVQ 768(RSP), F21
+	FMOVQ F30, 384(RSP)
+	fmul(30,26,21)
+	fadd(19,19,30)
+	fmul(30,2,4)
+	FMOVQ F28, 320(RSP)
+	fmul(28,31,21)
+	fadd(28,30,28)
+	fmul(30,26,22)
+	fadd(28,28,30)
+	FMOVQ 320(R20), F30
+	FMOVQ F16, 368(RSP)
+	FMOVQ 800(RSP), F16
+	FMOVQ F12, 400(RSP)
+	fmul(12,30,16)
+	FMOVQ F20, 592(RSP)
+	FMOVQ 384(R20), F20
 	FMOVQ F0, 848(RSP)
 	FMOVQ 816(RSP), F0
-	fmul(12,19,0)
-	FMOVQ 448(R20), F8
-	FMOVQ F17, 864(RSP)
-	FMOVQ 832(RSP), F17
-	fmul(17,8,17)
-	fmul(26,9,26)
-	fmul(19,12,19)
-	fadd(19,26,19)
-	fmul(26,17,8)
-	fadd(19,19,26)
-	fmul(26,11,7)
-	fmul(13,16,13)
-	fadd(13,26,13)
-	fmul(26,21,15)
-	fadd(13,13,26)
-	fadd(13,19,13)
-	fmul(19,1,5)
-	fmul(26,20,30)
-	fadd(19,19,26)
-	fmul(26,18,25)
-	fadd(19,19,26)
-	fadd(13,13,19)
-	FMOVQ 512(R20), F19
-	fmul(9,9,19)
-	FMOVQ 576(R20), F26
-	fmul(12,12,26)
-	fadd(9,9,12)
+	fmul(11,20,0)
+	FMOVQ 448(R20), F9
+	FMOVQ F18, 864(RSP)
+	FMOVQ 832(RSP), F18
+	fmul(18,9,18)
+	fmul(30,12,30)
+	fmul(20,11,20)
+	fadd(20,30,20)
+	fmul(30,18,9)
+	fadd(20,20,30)
+	fmul(30,10,8)
+	fmul(13,15,13)
+	fadd(13,30,13)
+	fmul(30,23,14)
+	fadd(13,13,30)
+	fadd(13,20,13)
+	fmul(20,6,2)
+	fmul(30,19,31)
+	fadd(20,20,30)
+	fmul(30,28,26)
+	fadd(20,20,30)
+	fadd(13,13,20)
+	FMOVQ 512(R20), F20
+	fmul(12,12,20)
+	FMOVQ 576(R20), F30
+	fmul(11,11,30)
+	fadd(11,12,11)
 	FMOVQ 640(R20), F12
-	fmul(17,17,12)
-	fadd(9,9,17)
-	FMOVQ 672(RSP), F17
-	fmul(11,11,17)
-	FMOVQ 752(RSP), F25
-	fmul(16,16,25)
-	fadd(11,11,16)
-	FMOVQ 736(RSP), F16
-	fmul(21,21,16)
-	fadd(11,11,21)
-	fadd(9,9,11)
+	fmul(18,18,12)
+	fadd(11,11,18)
+	FMOVQ 672(RSP), F18
+	fmul(10,10,18)
+	FMOVQ 752(RSP), F26
+	fmul(15,15,26)
+	fadd(10,10,15)
+	FMOVQ 736(RSP), F15
+	fmul(23,23,15)
+	fadd(10,10,23)
+	fadd(10,11,10)
 	FMOVQ 720(RSP), F11
-	fmul(1,1,11)
-	FMOVQ 704(RSP), F21
-	fmul(20,20,21)
-	fadd(1,1,20)
-	FMOVQ 688(RSP), F20
-	fmul(18,18,20)
-	fadd(1,1,18)
-	fadd(1,9,1)
-	fmul(9,17,24)
-	fmul(18,25,31)
-	fadd(9,9,18)
-	fmul(18,16,10)
-	fadd(9,9,18)
-	fmul(18,17,31)
-	fmul(24,25,27)
-	fadd(18,18,24)
-	fmul(24,16,3)
-	fadd(18,18,24)
-	fmul(10,17,10)
-	fmul(3,25,3)
-	fadd(3,10,3)
-	fmul(10,16,29)
-	fadd(3,3,10)
-	fmul(10,11,22)
-	fmul(22,21,2)
-	fadd(10,10,22)
-	fmul(22,20,4)
-	fadd(10,10,22)
-	fmul(2,11,2)
-	fmul(6,21,6)
-	fadd(2,2,6)
-	fmul(6,20,28)
-	fadd(2,2,6)
+	fmul(6,6,11)
+	FMOVQ 704(RSP), F23
+	fmul(19,19,23)
+	fadd(6,6,19)
+	FMOVQ 688(RSP), F19
+	fmul(28,28,19)
+	fadd(6,6,28)
+	fadd(6,10,6)
+	fmul(10,18,24)
+	fmul(24,26,29)
+	fadd(10,10,24)
+	fmul(24,15,5)
+	fadd(10,10,24)
+	fmul(24,18,29)
+	fmul(25,26,25)
+	fadd(24,24,25)
+	fmul(25,15,3)
+	fadd(24,24,25)
+	fmul(5,18,5)
+	fmul(3,26,3)
+	fadd(3,5,3)
+	fmul(5,15,27)
+	fadd(3,3,5)
+	fmul(5,11,17)
+	fmul(17,23,1)
+	fadd(5,5,17)
+	fmul(17,19,4)
+	fadd(5,5,17)
+	fmul(1,11,1)
+	fmul(7,23,7)
+	fadd(1,1,7)
+	fmul(7,19,21)
+	fadd(1,1,7)
 	fmul(4,11,4)
-	fmul(6,21,28)
-	fadd(4,4,6)
-	fmul(6,20,23)
-	fadd(4,4,6)
-	PRFM 2304(R26), PLDL1KEEP
-	fmul(6,19,14)
-	fmul(0,26,0)
-	FMOVQ 832(RSP), F14
-	fmul(14,12,14)
-	fmul(6,6,19)
-	fmul(0,0,26)
-	fadd(0,6,0)
-	fmul(6,14,12)
-	fadd(0,0,6)
-	fmul(6,9,17)
-	fmul(9,18,25)
-	fadd(6,6,9)
-	fmul(3,3,16)
-	fadd(3,6,3)
+	fmul(7,23,21)
+	fadd(4,4,7)
+	fmul(7,19,22)
+	PRFM 2048(R26), PLDL1KEEP
+	fadd(4,4,7)
+	fmul(7,20,16)
+	fmul(0,30,0)
+	FMOVQ 832(RSP), F16
+	fmul(16,12,16)
+	fmul(7,7,20)
+	fmul(0,0,30)
+	fadd(0,7,0)
+	fmul(7,16,12)
+	fadd(0,0,7)
+	fmul(7,10,18)
+	fmul(10,24,26)
+	fadd(7,7,10)
+	fmul(3,3,15)
+	fadd(3,7,3)
 	fadd(0,0,3)
-	fmul(3,10,11)
-	fmul(2,2,21)
-	fadd(2,3,2)
-	fmul(3,4,20)
-	fadd(2,2,3)
-	fadd(0,0,2)
-	fadd(2,13,0)
+	fmul(3,5,11)
+	fmul(1,1,23)
+	fadd(1,3,1)
+	fmul(3,4,19)
+	fadd(1,1,3)
+	fadd(0,0,1)
+	fadd(1,13,0)
 	FMOVQ 144(R24), F3
-	fmul(2,2,3)
+	fmul(1,1,3)
 	FMOVQ 96(R24), F3
-	fdiv(4,3,2)
-	FMOVQ 256(R24), F6
-	fcmgt(9,2,6)
-	and16b(4,4,9)
-	fsub(9,13,2)
-	fmul(9,9,4)
-	fmul(9,9,9)
-	fmul(4,1,4)
+	fdiv(4,3,1)
+	FMOVQ 288(R24), F5
+	fcmgt(7,1,5)
+	and16b(4,4,7)
+	fsub(7,13,1)
+	fmul(7,7,4)
+	fmul(7,7,7)
+	fmul(4,6,4)
 	fmul(4,4,4)
-	fadd(4,9,4)
+	fadd(4,7,4)
 	fsqrt(4,4)
 	fadd(4,4,3)
-	fmul(2,4,2)
-	fdiv(4,3,2)
-	fcmgt(9,2,6)
-	and16b(4,4,9)
-	FMOVQ F4, 2816(R20)
-	FMOVQ 480(R24), F4
-	fmul(2,2,4)
-	fadd(4,13,2)
-	fadd(0,0,2)
-	fdiv(2,3,4)
-	fcmgt(4,4,6)
-	and16b(2,2,4)
-	fneg(4,2)
-	fmul(2,1,2)
-	fmul(1,2,1)
-	fsub(0,0,1)
-	fdiv(1,3,0)
-	fcmgt(0,0,6)
-	and16b(0,1,0)
-	fmul(1,2,0)
-	fmul(2,1,2)
-	fsub(2,4,2)
+	fmul(1,4,1)
+	fdiv(4,3,1)
+	fcmgt(7,1,5)
+	and16b(4,4,7)
+	FMOVQ F4, 2880(R20)
+	FMOVQ 512(R24), F4
+	fmul(1,1,4)
+	fadd(4,13,1)
+	fadd(0,0,1)
+	fdiv(1,3,4)
+	fcmgt(4,4,5)
+	and16b(1,1,4)
+	fneg(4,1)
+	fmul(1,6,1)
+	fmul(6,1,6)
+	fsub(0,0,6)
+	fdiv(6,3,0)
+	fcmgt(0,0,5)
+	and16b(0,6,0)
+	fmul(6,1,0)
+	fmul(1,6,1)
+	fsub(1,4,1)
 	fneg(0,0)
-	fneg(2,2)
 	fneg(1,1)
+	fneg(4,6)
 	fneg(0,0)
-	FMOVQ F2, 4096(R20)
 	FMOVQ F1, 4160(R20)
-	FMOVQ F0, 4224(R20)
+	FMOVQ F4, 4224(R20)
+	FMOVQ F0, 4288(R20)
 	FMOVQ 864(RSP), F0
 	FMOVQ 320(R20), F1
-	fmul(2,0,1)
-	FMOVQ 848(RSP), F4
-	FMOVQ 384(R20), F9
-	fmul(10,4,9)
-	fadd(2,2,10)
+	fmul(4,0,1)
+	FMOVQ 848(RSP), F6
+	FMOVQ 384(R20), F7
+	fmul(10,6,7)
+	fadd(4,4,10)
 	FMOVQ 592(RSP), F10
-	fmul(13,10,8)
-	fadd(2,2,13)
-	FMOVQ 384(RSP), F13
-	fmul(7,13,7)
+	fmul(13,10,9)
+	fadd(4,4,13)
+	FMOVQ 400(RSP), F13
+	fmul(8,13,8)
+	FMOVQ 368(RSP), F16
+	FMOVQ 608(RSP), F17
+	fmul(17,16,17)
+	fadd(8,8,17)
+	FMOVQ 320(RSP), F17
+	fmul(14,17,14)
+	fadd(8,8,14)
+	fadd(4,4,8)
+	FMOVQ 384(RSP), F8
+	fmul(2,8,2)
 	FMOVQ 352(RSP), F14
-	FMOVQ 608(RSP), F18
-	fmul(18,14,18)
-	fadd(7,7,18)
-	FMOVQ 336(RSP), F18
-	fmul(15,18,15)
-	fadd(7,7,15)
-	fadd(2,2,7)
-	FMOVQ 560(RSP), F7
-	fmul(5,7,5)
-	FMOVQ 400(RSP), F15
-	fmul(22,15,30)
-	fadd(5,5,22)
-	FMOVQ 368(RSP), F22
-	FMOVQ 640(RSP), F23
-	fmul(23,22,23)
-	fadd(5,5,23)
-	fadd(2,2,5)
-	PRFM 4096(R26), PLDL1KEEP
-	FMOVQ F2, 4288(R20)
-	fmul(0,0,19)
-	fmul(2,4,26)
+	fmul(21,14,31)
+	fadd(2,2,21)
+	FMOVQ 336(RSP), F21
+	FMOVQ 640(RSP), F22
+	fmul(22,21,22)
+	fadd(2,2,22)
+	PRFM 2304(R26), PLDL1KEEP
+	fadd(2,4,2)
+	FMOVQ F2, 4352(R20)
+	fmul(0,0,20)
+	fmul(2,6,30)
 	fadd(0,0,2)
 	fmul(2,10,12)
 	fadd(0,0,2)
-	fmul(2,13,17)
-	fmul(4,14,25)
+	fmul(2,13,18)
+	fmul(4,16,26)
 	fadd(2,2,4)
-	fmul(4,18,16)
-	fadd(2,2,4)
-	fadd(0,0,2)
-	fmul(2,7,11)
-	fmul(4,15,21)
-	fadd(2,2,4)
-	fmul(4,22,20)
+	fmul(4,17,15)
 	fadd(2,2,4)
 	fadd(0,0,2)
-	FMOVQ F0, 4352(R20)
-	FMOVQ 544(RSP), F0
-	FMOVQ 400(R24), F2
+	fmul(2,8,11)
+	fmul(4,14,23)
+	fadd(2,2,4)
+	fmul(4,21,19)
+	fadd(2,2,4)
+	fadd(0,0,2)
+	FMOVQ F0, 4416(R20)
+	FMOVQ 528(RSP), F0
+	FMOVQ 432(R24), F2
 	fmul(2,0,2)
-	FMOVQ 320(RSP), F4
+	FMOVQ 544(RSP), F4
 	fdiv(2,4,2)
-	FMOVQ F2, 3392(R20)
+	FMOVQ F2, 3456(R20)
 	FMOVQ 128(R20), F2
 	FMOVQ 272(RSP), F4
-	fmul(5,2,4)
-	FMOVQ 192(R20), F7
+	fmul(6,2,4)
+	FMOVQ 192(R20), F8
 	FMOVQ 288(RSP), F10
-	fmul(11,7,10)
-	fadd(5,5,11)
+	fmul(11,8,10)
+	fadd(6,6,11)
 	FMOVQ 256(R20), F11
 	FMOVQ 304(RSP), F13
 	fmul(14,11,13)
-	fadd(5,5,14)
-	fabs(14,5)
-	fcmlt0(5,5)
+	fadd(6,6,14)
+	fabs(14,6)
+	fcmlt0(6,6)
 	FLDPQ 432(RSP), (F15, F16)
-	bsl(5,15,16)
-	fdiv(15,3,5)
-	fcmgt(5,5,6)
+	bsl(6,15,16)
+	fdiv(15,3,6)
+	fcmgt(5,6,5)
 	and16b(5,15,5)
 	fmul(5,14,5)
-	FMOVQ F5, 3456(R20)
+	FMOVQ F5, 3520(R20)
 	fmul(4,4,4)
 	fmul(5,10,10)
 	fadd(4,4,5)
@@ -2463,13 +2475,13 @@ next:
 	FMOVQ 96(RSP), F3
 	fadd(0,3,0)
 	fdiv(0,3,0)
-	FMOVQ F0, 3520(R20)
-	FMOVQ 528(RSP), F0
 	FMOVQ F0, 3584(R20)
 	FMOVQ 512(RSP), F0
 	FMOVQ F0, 3648(R20)
-	FMOVQ 480(RSP), F0
+	FMOVQ 496(RSP), F0
 	FMOVQ F0, 3712(R20)
+	FMOVQ 560(RSP), F0
+	FMOVQ F0, 3776(R20)
 	MOVD velocities+48(FP), R16
 	FMOVQ 464(RSP), F0
 	smov(0,0,0)
@@ -2509,9 +2521,10 @@ next:
 	smov(3,6,3)
 	ADD R3<<5, R16, R3
 	FLDPQ 0(R0), (F14, F15)
-	FLDPQ 0(R1), (F16, F17)
-	PRFM 3328(R26), PLDL1KEEP
-	FLDPQ 0(R2), (F18, F20)
+	FMOVQ 0(R1), F16
+	PRFM 2560(R26), PLDL1KEEP
+	FMOVQ 16(R1), F17
+	FLDPQ 0(R2), (F18, F19)
 	FLDPQ 0(R3), (F21, F22)
 	zip1(6,14,16)
 	zip1(23,18,21)
@@ -2521,30 +2534,30 @@ next:
 	zip2d(6,6,23)
 	zip1d(14,14,16)
 	zip1(16,15,17)
-	zip1(21,20,22)
+	zip1(21,19,22)
 	zip2(15,15,17)
-	zip2(17,20,22)
-	zip1d(20,16,21)
+	zip2(17,19,22)
+	zip1d(19,16,21)
 	zip2d(16,16,21)
 	zip1d(15,15,17)
-	FMOVQ 4032(R20), F17
+	FMOVQ 4096(R20), F17
 	fmul(2,2,17)
-	fmul(7,7,17)
-	fmul(11,11,17)
-	FMOVQ 3008(R20), F17
-	fmul(1,1,17)
-	fmul(9,9,17)
 	fmul(8,8,17)
+	fmul(11,11,17)
 	FMOVQ 3072(R20), F17
-	fmul(19,17,19)
-	fadd(1,1,19)
-	fmul(19,17,26)
-	fadd(9,9,19)
+	fmul(1,1,17)
+	fmul(7,7,17)
+	fmul(9,9,17)
+	FMOVQ 3136(R20), F17
+	fmul(20,17,20)
+	fadd(1,1,20)
+	fmul(20,17,30)
+	fadd(7,7,20)
 	fmul(12,17,12)
-	fadd(8,8,12)
+	fadd(9,9,12)
 	fadd(1,2,1)
-	fadd(2,7,9)
-	fadd(7,11,8)
+	fadd(2,8,7)
+	fadd(7,11,9)
 	FMOVQ 768(R20), F8
 	fmul(9,8,7)
 	FMOVQ 832(R20), F11
@@ -2559,13 +2572,13 @@ next:
 	fsub(8,12,8)
 	FMOVQ 960(R20), F12
 	fmul(17,12,7)
-	FMOVQ 1024(R20), F19
-	fmul(21,19,2)
+	FMOVQ 1024(R20), F20
+	fmul(21,20,2)
 	fsub(17,17,21)
-	fmul(19,19,1)
+	fmul(20,20,1)
 	FMOVQ 896(R20), F21
 	fmul(22,21,7)
-	fsub(19,19,22)
+	fsub(20,20,22)
 	fmul(21,21,2)
 	fmul(12,12,1)
 	fsub(12,21,12)
@@ -2598,8 +2611,8 @@ next:
 	fmul(14,9,14)
 	FMOVQ 1536(R20), F21
 	fmul(21,11,21)
-	fadd(14,14,21)
 	PRFM 3584(R26), PLDL1KEEP
+	fadd(14,14,21)
 	FMOVQ 1792(R20), F21
 	fmul(22,8,21)
 	fadd(14,14,22)
@@ -2615,29 +2628,29 @@ next:
 	FMOVQ 1856(R20), F8
 	fmul(8,17,8)
 	FMOVQ 2048(R20), F9
-	fmul(11,19,9)
+	fmul(11,20,9)
 	fadd(8,8,11)
 	FMOVQ 2112(R20), F11
 	fmul(13,12,11)
 	fadd(8,8,13)
 	fmul(9,17,9)
 	FMOVQ 1920(R20), F13
-	fmul(13,19,13)
+	fmul(13,20,13)
 	fadd(9,9,13)
 	FMOVQ 2176(R20), F13
 	fmul(14,12,13)
 	fadd(9,9,14)
 	fmul(11,17,11)
-	fmul(13,19,13)
+	fmul(13,20,13)
 	fadd(11,11,13)
 	FMOVQ 1984(R20), F13
 	fmul(12,12,13)
 	fadd(11,11,12)
-	fadd(8,20,8)
+	fadd(8,19,8)
 	fadd(9,16,9)
 	fadd(11,15,11)
 	FMOVQ 192(R19), F12
-	FMOVQ 496(RSP), F13
+	FMOVQ 480(RSP), F13
 	orn(12,12,13)
 	FMOVQ 64(R24), F14
 	smax(12,12,14)
@@ -2717,7 +2730,7 @@ next:
 	ANDS $63, R25
 	BNE next
 	ADD $256, R19
-	ADD $4480, R20
+	ADD $4544, R20
 	B next
 done:
 	RET
@@ -2726,13 +2739,13 @@ DATA solveContacts1Constants<>+0(SB)/8, $0x100000000
 DATA solveContacts1Constants<>+8(SB)/8, $0x300000002
 DATA solveContacts1Constants<>+16(SB)/8, $0x500000004
 DATA solveContacts1Constants<>+24(SB)/8, $0x700000006
-SPLAT(solveContacts1Constants,32,0x3f800000)
-SPLAT(solveContacts1Constants,48,0xffffffff)
-SPLAT(solveContacts1Constants,64,0xc1000000)
-SPLAT(solveContacts1Constants,80,0xda24260)
-SPLAT(solveContacts1Constants,96,0x40000000)
+SPLAT(solveContacts1Constants,32,0xffffffff)
+SPLAT(solveContacts1Constants,48,0x3f800000)
+SPLAT(solveContacts1Constants,64,0xda24260)
+SPLAT(solveContacts1Constants,80,0x40000000)
+SPLAT(solveContacts1Constants,96,0x49742400)
 GLOBL solveContacts1Constants<>(SB), RODATA|NOPTR, $112
-TEXT ·SolveContacts1NEON(SB), 0, $216-32
+TEXT ·SolveContacts1NEON(SB), 0, $456-32
 	MOVD count+0(FP), R23
 	MOVD $solveContacts1Constants<>(SB), R24
 	MOVD ZR, R25
@@ -2747,157 +2760,169 @@ TEXT ·SolveContacts1NEON(SB), 0, $216-32
 next:
 	CMP $4, R23
 	BLE last
-	ADD $4544, R19, R26
+	ADD $4608, R19, R26
 	ADD R25<<1, R26
 	ADD R25, R26
 	PRFM 3840(R26), PLDL1KEEP
-	FMOVQ 32(R24), F0
-	FMOVQ 2320(R19), F1
-	fsub(1,0,1)
-	FMOVQ 3984(R19), F2
-	fcmgt0(3,2)
-	FMOVQ 2304(R19), F4
-	fsub(4,0,4)
-	FMOVQ 2448(R19), F5
-	fmul(6,5,1)
-	FMOVQ 3968(R19), F7
-	fcmgt0(8,7)
-	FMOVQ 48(RSP), F9
-	FMOVQ 2256(R19), F10
-	bsl(3,9,10)
-	fmul(2,2,3)
+	FMOVQ 4032(R19), F0
+	fcmgt0(1,0)
+	FMOVQ 48(RSP), F2
+	FMOVQ 2240(R19), F3
+	bsl(1,2,3)
+	fmul(1,0,1)
 	FMOVQ 2432(R19), F3
-	fmul(10,3,4)
-	fneg(11,5)
-	FMOVQ 2240(R19), F12
-	bsl(8,9,12)
+	fneg(3,3)
+	fcmgt(4,1,3)
+	bsl(4,1,3)
+	FMOVQ F4, 80(RSP)
+	movi0(1)
+	FMOVQ F1, 112(RSP)
+	FMOVQ F1, 144(RSP)
+	FMOVQ F1, 176(RSP)
+	FMOVQ 2496(R19), F3
+	fcmgt(0,3,0)
+	VDUP R23, V3.S4
+	FMOVQ 16(R24), F5
+	cmgt(3,3,5)
+	FMOVQ 4048(R19), F5
+	fcmgt0(6,5)
 	PRFM 2048(R26), PLDL1KEEP
-	fmul(7,7,8)
-	FMOVQ 64(R24), F8
-	fmul(6,6,8)
-	fneg(9,3)
-	fcmgt(12,2,11)
-	fmul(8,10,8)
-	fcmgt(10,7,9)
-	VDUP R23, V13.S4
-	FMOVQ 16(R24), F14
-	cmgt(13,13,14)
-	bsl(12,2,11)
-	fcmgt(2,6,12)
-	bsl(10,7,9)
-	fcmgt(6,8,10)
-	and16b(2,13,2)
-	FMOVQ F10, 80(RSP)
-	movi0(7)
-	FMOVQ F7, 112(RSP)
-	FMOVQ F7, 144(RSP)
-	FMOVQ F7, 176(RSP)
-	FMOVQ F12, 96(RSP)
-	FMOVQ F7, 128(RSP)
-	FMOVQ F7, 160(RSP)
-	FSTPQ (F7, F13), 192(RSP)
-	orr(8,6,2)
+	FMOVQ 2256(R19), F7
+	bsl(6,2,7)
+	fmul(2,5,6)
+	FMOVQ 2448(R19), F6
+	fneg(6,6)
+	fcmgt(7,2,6)
+	bsl(7,2,6)
+	FMOVQ F7, 96(RSP)
+	FMOVQ F1, 128(RSP)
+	FMOVQ F1, 160(RSP)
+	FMOVQ F1, 192(RSP)
+	FMOVQ 2512(R19), F2
+	fcmgt(2,2,5)
+	and16b(2,3,2)
+	FMOVQ F3, 208(RSP)
+	orr(5,0,2)
+	umaxp(5,5,5)
+	FMOVD F5, R16
+	CBZ R16, end2_41
+	FMOVQ 48(R24), F5
+	FMOVQ 3968(R19), F6
+	fdiv(8,5,6)
 	PRFM 2304(R26), PLDL1KEEP
-	umaxp(8,8,8)
-	FMOVD F8, R16
-	CBZ R16, end2_49
-	FMOVQ 3392(R19), F8
-	fdiv(9,0,8)
-	FMOVQ 3408(R19), F11
-	fdiv(14,0,11)
-	FMOVQ 3904(R19), F15
-	fdiv(16,0,15)
+	FMOVQ 64(R24), F9
+	fcmgt(6,6,9)
+	and16b(6,8,6)
+	FMOVQ 3776(R19), F8
+	fcmlt0(10,8)
+	fneg(8,8)
+	FMOVQ 3712(R19), F11
+	bsl(10,8,11)
+	FMOVQ 64(RSP), F8
+	FMOVQ 80(R24), F11
+	fmul(12,8,11)
+	fmul(10,10,12)
+	FMOVQ 3456(R19), F12
+	FMOVQ 4096(R19), F13
+	fmul(12,12,13)
+	fdiv(14,5,12)
+	fcmgt(12,12,9)
+	and16b(12,14,12)
+	fmul(10,10,12)
+	FMOVQ 96(R24), F12
+	fminnm(10,10,12)
 	PRFM 3904(R26), PLDL1KEEP
-	fdiv(17,10,3)
-	FMOVQ 3920(R19), F18
-	fdiv(19,0,18)
-	fdiv(20,12,5)
-	FMOVQ 80(R24), F21
-	fcmgt(8,8,21)
-	fcmgt(11,11,21)
-	and16b(8,9,8)
-	and16b(9,14,11)
-	FMOVQ 3648(R19), F11
-	fmul(8,11,8)
-	FMOVQ 64(RSP), F11
-	FMOVQ 96(R24), F14
-	fmul(22,11,14)
-	FMOVQ 3664(R19), F23
-	fmul(9,23,9)
-	fmul(11,11,14)
-	fcmgt(14,15,21)
-	fcmgt(15,18,21)
-	and16b(14,16,14)
-	fmul(8,8,22)
-	fmul(16,17,17)
-	and16b(15,19,15)
-	fmul(9,9,11)
-	fmul(11,20,20)
-	FMOVQ 4032(R19), F17
-	fmul(17,14,17)
-	FMOVQ 4048(R19), F18
-	fmul(18,15,18)
-	fmul(8,8,14)
-	fsub(14,0,16)
+	FMOVQ 2304(R19), F14
+	fsub(14,5,14)
+	fmul(6,6,13)
+	fmul(10,6,10)
+	FMOVQ 2432(R19), F13
+	fcmgt(15,13,10)
+	bsl(15,13,10)
+	fdiv(10,4,13)
+	fadd(10,10,5)
+	fmul(10,10,11)
+	fminnm(10,10,5)
+	fsub(13,15,6)
+	fmul(6,6,10)
+	fcmgt(10,15,6)
+	bsl(10,15,6)
+	fmul(6,10,14)
+	fcmgt(10,13,6)
+	bsl(10,13,6)
+	fneg(6,10)
+	fcmgt(10,4,6)
+	bsl(10,4,6)
+	FMOVQ 80(RSP), F4
+	bit(4,10,0)
+	FMOVQ F4, 80(RSP)
 	PRFM 2112(R26), PLDL1KEEP
-	fmul(9,9,15)
-	fsub(11,0,11)
-	fmul(14,17,14)
-	fmul(11,18,11)
-	fcmgt(15,3,8)
-	fcmgt(16,5,9)
-	bsl(15,3,8)
-	fcmgt(3,15,14)
-	bsl(16,5,9)
-	fcmgt(5,16,11)
-	bsl(3,15,14)
-	fmul(3,3,4)
-	bsl(5,16,11)
-	fmul(1,5,1)
-	fsub(4,15,17)
-	fsub(5,16,18)
-	fcmgt(8,4,3)
-	fcmgt(9,5,1)
-	bsl(8,4,3)
-	fneg(3,8)
-	bsl(9,5,1)
-	fneg(1,9)
-	fcmgt(4,10,3)
-	FMOVQ 112(RSP), F5
-	bic(5,5,6)
+	FMOVQ 112(RSP), F4
+	bic(4,4,0)
+	FMOVQ F4, 112(RSP)
+	FMOVQ 144(RSP), F4
+	bic(4,4,0)
+	FMOVQ F4, 144(RSP)
+	FMOVQ 176(RSP), F4
+	bic(0,4,0)
+	FMOVQ F0, 176(RSP)
+	FMOVQ 3984(R19), F0
+	fdiv(4,5,0)
+	fcmgt(0,0,9)
+	and16b(0,4,0)
+	FMOVQ 3792(R19), F4
+	fcmlt0(6,4)
+	fneg(4,4)
+	FMOVQ 3728(R19), F10
+	bsl(6,4,10)
+	fmul(4,8,11)
+	fmul(4,6,4)
+	FMOVQ 3472(R19), F6
+	FMOVQ 4112(R19), F8
+	fmul(6,6,8)
 	PRFM 2368(R26), PLDL1KEEP
-	FMOVQ 144(RSP), F8
-	bic(8,8,6)
-	FMOVQ 176(RSP), F9
-	bic(9,9,6)
-	fcmgt(11,12,1)
-	FMOVQ 128(RSP), F14
-	bic(14,14,2)
-	FMOVQ 160(RSP), F15
-	bic(15,15,2)
-	FMOVQ 192(RSP), F16
-	bic(16,16,2)
-	bsl(4,10,3)
-	FMOVQ 80(RSP), F3
-	bsl(6,4,3)
-	FMOVQ F6, 80(RSP)
-	FMOVQ F5, 112(RSP)
-	FMOVQ F8, 144(RSP)
-	FMOVQ F9, 176(RSP)
-	bsl(11,12,1)
-	FMOVQ 96(RSP), F1
-	bsl(2,11,1)
-	FMOVQ F2, 96(RSP)
-	FMOVQ F14, 128(RSP)
-	FMOVQ F15, 160(RSP)
-	FMOVQ F16, 192(RSP)
-end2_49:
-	ADD $4544, R19, R26
-	ADD R25<<1, R26
-	ADD R25, R26
-	PRFM 3584(R26), PLDL1KEEP
-	FMOVQ 0(R19), F1
-	smax(2,1,7)
+	fdiv(10,5,6)
+	fcmgt(6,6,9)
+	and16b(6,10,6)
+	fmul(4,4,6)
+	fminnm(4,4,12)
+	FMOVQ 2320(R19), F6
+	fsub(6,5,6)
+	fmul(0,0,8)
+	fmul(4,0,4)
+	FMOVQ 2448(R19), F8
+	fcmgt(9,8,4)
+	bsl(9,8,4)
+	fdiv(4,7,8)
+	fadd(4,4,5)
+	fmul(4,4,11)
+	fminnm(4,4,5)
+	fsub(8,9,0)
+	fmul(0,0,4)
+	fcmgt(4,9,0)
+	bsl(4,9,0)
+	fmul(0,4,6)
+	fcmgt(4,8,0)
+	PRFM 4096(R26), PLDL1KEEP
+	bsl(4,8,0)
+	fneg(0,4)
+	fcmgt(4,7,0)
+	bsl(4,7,0)
+	FMOVQ 96(RSP), F0
+	bit(0,4,2)
+	FMOVQ F0, 96(RSP)
+	FMOVQ 128(RSP), F0
+	bic(0,0,2)
+	FMOVQ F0, 128(RSP)
+	FMOVQ 160(RSP), F0
+	bic(0,0,2)
+	FMOVQ F0, 160(RSP)
+	FMOVQ 192(RSP), F0
+	bic(0,0,2)
+	FMOVQ F0, 192(RSP)
+end2_41:
+	FMOVQ 0(R19), F0
+	smax(2,0,1)
 	MOVD velocities+16(FP), R16
 	smov(0,2,0)
 	ADD R0<<5, R16, R0
@@ -2907,541 +2932,549 @@ end2_49:
 	ADD R2<<5, R16, R2
 	smov(3,2,3)
 	ADD R3<<5, R16, R3
-	FLDPQ 0(R0), (F3, F4)
-	FLDPQ 0(R1), (F5, F6)
+	FMOVQ 0(R0), F4
+	ADD $4608, R19, R26
+	ADD R25<<1, R26
+	ADD R25, R26
+	PRFM 3584(R26), PLDL1KEEP
+	FMOVQ 16(R0), F5
+	FLDPQ 0(R1), (F6, F7)
 	FLDPQ 0(R2), (F8, F9)
 	FLDPQ 0(R3), (F10, F11)
-	FMOVQ 64(R19), F2
-	smax(12,2,7)
-	MOVD velocities+16(FP), R16
-	smov(0,12,0)
-	ADD R0<<5, R16, R0
-	smov(1,12,1)
-	ADD R1<<5, R16, R1
-	smov(2,12,2)
-	ADD R2<<5, R16, R2
-	smov(3,12,3)
-	ADD R3<<5, R16, R3
-	FLDPQ 0(R0), (F14, F15)
-	FMOVQ 0(R1), F16
-	PRFM 3328(R26), PLDL1KEEP
-	FMOVQ 16(R1), F17
-	FLDPQ 0(R2), (F18, F19)
-	FLDPQ 0(R3), (F20, F21)
-	zip1(12,4,6)
-	zip1(22,9,11)
+	zip1(2,4,6)
+	zip1(12,8,10)
 	zip2(4,4,6)
-	zip2(6,9,11)
-	zip1(9,15,17)
-	zip1(11,19,21)
-	zip2(15,15,17)
-	zip2(17,19,21)
-	zip1d(19,12,22)
-	zip2d(12,12,22)
+	zip2(6,8,10)
+	zip1d(8,2,12)
+	zip2d(2,2,12)
 	zip1d(4,4,6)
-	zip1d(6,9,11)
-	zip2d(9,9,11)
-	zip1d(11,15,17)
-	FMOVQ 1024(R19), F15
-	fmul(17,9,15)
-	FMOVQ 960(R19), F21
-	fmul(22,11,21)
+	zip1(6,5,7)
+	zip1(10,9,11)
+	zip2(5,5,7)
+	zip2(7,9,11)
+	zip1d(9,6,10)
+	zip2d(6,6,10)
+	zip1d(5,5,7)
+	FMOVQ 64(R19), F7
+	smax(10,7,1)
+	MOVD velocities+16(FP), R16
+	smov(0,10,0)
+	ADD R0<<5, R16, R0
+	smov(1,10,1)
+	ADD R1<<5, R16, R1
+	smov(2,10,2)
+	ADD R2<<5, R16, R2
+	smov(3,10,3)
+	ADD R3<<5, R16, R3
+	FMOVQ 0(R0), F11
+	PRFM 3328(R26), PLDL1KEEP
+	FMOVQ 16(R0), F12
+	FLDPQ 0(R1), (F13, F14)
+	FLDPQ 0(R2), (F15, F16)
+	FLDPQ 0(R3), (F17, F18)
+	zip1(10,11,13)
+	zip1(19,15,17)
+	zip2(11,11,13)
+	zip2(13,15,17)
+	zip1d(15,10,19)
+	zip2d(10,10,19)
+	zip1d(11,11,13)
+	zip1(13,12,14)
+	zip1(17,16,18)
+	zip2(12,12,14)
+	zip2(14,16,18)
+	zip1d(16,13,17)
+	zip2d(13,13,17)
+	zip1d(12,12,14)
+	FMOVQ 4096(R19), F14
+	PRFM 4160(R26), PLDL1KEEP
+	fsub(17,15,8)
+	fsub(18,10,2)
+	fsub(19,11,4)
+	FMOVQ 1024(R19), F20
+	fmul(21,13,20)
+	FMOVQ 960(R19), F22
+	fmul(23,12,22)
+	fsub(21,21,23)
 	FMOVQ 896(R19), F23
-	fmul(24,11,23)
-	PRFM 3648(R26), PLDL1KEEP
-	fmul(25,6,15)
-	FMOVQ 832(R19), F26
-	fmul(27,12,26)
-	FMOVQ 768(R19), F28
-	fmul(29,4,28)
-	FMOVQ 704(R19), F30
-	fmul(31,4,30)
-	fmul(2,19,26)
-	zip1(1,3,5)
-	zip2(3,3,5)
-	zip1(5,8,10)
-	zip2(8,8,10)
-	zip1(10,14,16)
-	zip1d(3,3,8)
-	zip1(8,18,20)
-	zip2(14,14,16)
-	fmul(16,6,21)
-	zip2(18,18,20)
-	fmul(20,9,23)
-	zip1d(14,14,18)
-	fmul(18,19,28)
-	PRFM 3392(R26), PLDL1KEEP
-	fsub(17,17,22)
-	fmul(22,12,30)
+	fmul(24,12,23)
+	fmul(25,16,20)
 	fsub(24,24,25)
-	zip1d(25,1,5)
-	zip2d(1,1,5)
-	zip1d(5,10,8)
-	zip2d(8,10,8)
-	fsub(10,27,29)
-	fsub(2,31,2)
-	fsub(27,5,25)
-	fsub(29,8,1)
-	fsub(16,16,20)
-	fsub(18,18,22)
-	fsub(10,17,10)
-	fsub(2,24,2)
-	fsub(17,14,3)
-	fsub(16,16,18)
-	PRFM 0(R26), PLDL1KEEP
-	fadd(10,27,10)
-	fadd(2,29,2)
-	fadd(16,17,16)
-	FMOVQ 128(R19), F17
-	fmul(10,10,17)
-	FMOVQ 192(R19), F18
-	fmul(2,2,18)
-	FMOVQ 256(R19), F20
-	fmul(16,16,20)
-	fadd(2,10,2)
-	fadd(2,2,16)
-	FMOVQ 80(RSP), F10
-	fadd(2,2,10)
-	FMOVQ 3904(R19), F16
-	fmul(2,16,2)
-	fcmgt0(10,10)
-	FMOVQ 2368(R19), F16
-	fcmgt0(16,16)
-	FMOVQ 4032(R19), F22
-	fsub(2,22,2)
-	and16b(10,10,16)
-	fmaxnm(2,2,7)
-	FMOVQ 2304(R19), F16
-	bsl(10,0,16)
-	fmul(2,2,10)
-	PRFM 768(R26), PLDL1KEEP
-	fsub(10,2,22)
-	fmul(16,17,10)
-	fmul(17,18,10)
-	fmul(10,20,10)
-	fmul(18,28,10)
-	fmul(20,26,17)
-	fmul(22,26,16)
-	fmul(24,30,10)
-	fmul(26,21,10)
-	fmul(27,15,17)
-	fmul(15,15,16)
-	FMOVQ F2, 4032(R19)
-	fmul(2,23,10)
-	fsub(18,18,20)
-	fmul(20,30,17)
-	fsub(22,22,24)
-	fmul(24,28,16)
-	fsub(20,20,24)
-	fmul(23,23,17)
-	fsub(24,26,27)
-	fmul(21,21,16)
-	fsub(2,15,2)
-	fsub(15,23,21)
-	FMOVQ 1472(R19), F21
-	fmul(21,18,21)
-	PRFM 1024(R26), PLDL1KEEP
-	FMOVQ 1664(R19), F23
-	fmul(26,22,23)
-	fadd(21,21,26)
-	fmul(23,18,23)
-	FMOVQ 1728(R19), F26
-	fmul(18,18,26)
-	FMOVQ 1088(R19), F27
-	fmul(27,16,27)
-	fsub(25,25,27)
-	FMOVQ 1280(R19), F27
-	fmul(16,16,27)
-	fadd(5,5,16)
-	FMOVQ 1536(R19), F16
-	fmul(16,22,16)
-	fadd(16,23,16)
-	FMOVQ 1792(R19), F23
-	fmul(22,22,23)
-	FMOVQ 1856(R19), F27
-	fmul(27,24,27)
-	fadd(18,18,22)
-	FMOVQ 2048(R19), F22
-	fmul(28,2,22)
-	fadd(27,27,28)
-	fmul(22,24,22)
-	FMOVQ 2112(R19), F28
-	fmul(24,24,28)
-	FMOVQ 1152(R19), F29
-	fmul(29,17,29)
-	fsub(1,1,29)
-	FMOVQ 1344(R19), F29
-	fmul(17,17,29)
-	PRFM 512(R26), PLDL1KEEP
-	fadd(8,8,17)
-	FMOVQ 1920(R19), F17
-	fmul(17,2,17)
-	fadd(17,22,17)
-	FMOVQ 2176(R19), F22
-	fmul(2,2,22)
-	fmul(26,20,26)
-	fadd(21,21,26)
-	fmul(23,20,23)
-	fadd(16,16,23)
-	FMOVQ 1600(R19), F23
-	fmul(20,20,23)
-	fmul(23,15,28)
-	fadd(18,18,20)
-	fmul(20,15,22)
-	fsub(19,19,21)
-	FMOVQ 1984(R19), F21
-	fmul(15,15,21)
-	fadd(2,24,2)
-	FMOVQ 1216(R19), F21
-	fmul(21,10,21)
-	FMOVQ 1408(R19), F22
-	fmul(10,10,22)
-	fadd(22,27,23)
-	fadd(17,17,20)
-	fadd(2,2,15)
-	fsub(3,3,21)
-	fadd(10,14,10)
-	fsub(12,12,16)
-	PRFM 256(R26), PLDL1KEEP
-	fsub(4,4,18)
-	fadd(6,6,22)
-	fadd(9,9,17)
-	fadd(2,11,2)
-	zip1(11,25,1)
-	zip1(14,3,7)
-	zip2(1,25,1)
-	zip2(3,3,7)
-	zip1(15,19,12)
-	zip1(16,4,7)
-	zip2(12,19,12)
-	zip2(4,4,7)
-	zip1(17,5,8)
-	zip1(18,10,7)
-	zip2(5,5,8)
-	zip2(8,10,7)
-	zip1(10,6,9)
-	zip1(19,2,7)
-	zip2(6,6,9)
-	PRFM 1280(R26), PLDL1KEEP
-	zip2(2,2,7)
-	FMOVQ 16(R19), F9
-	and16b(20,9,13)
-	FMOVQ 0(R19), F21
-	FMOVQ 48(R24), F22
-	smax(21,21,22)
-	zip2d(23,11,14)
-	zip2d(24,15,16)
-	zip2d(25,1,3)
-	zip2d(26,12,4)
-	FMOVQ 64(R19), F27
-	smax(27,27,22)
-	MOVD velocities+16(FP), R16
-	ADD $16, RSP, R17
-	smov(0,21,0)
-	ADDS R0<<5, R16, R0
-	CSEL HS, R17, R0, R0
-	smov(1,21,1)
-	ADDS R1<<5, R16, R1
-	CSEL HS, R17, R1, R1
-	smov(2,21,2)
-	ADDS R2<<5, R16, R2
-	CSEL HS, R17, R2, R2
-	smov(3,21,3)
-	ADDS R3<<5, R16, R3
-	CSEL HS, R17, R3, R3
-	FSTPD (F11, F14), 0(R0)
-	FSTPD (F15, F16), 16(R0)
-	zip2d(11,17,18)
-	zip2d(14,10,19)
-	zip2d(15,5,8)
-	zip2d(16,6,2)
-	FSTPQ (F23, F24), 0(R1)
-	FSTPD (F1, F3), 0(R2)
-	FSTPD (F12, F4), 16(R2)
-	smax(1,20,7)
-	PRFM 1536(R26), PLDL1KEEP
-	FSTPQ (F25, F26), 0(R3)
-	MOVD velocities+16(FP), R16
-	ADD $16, RSP, R17
-	smov(0,27,0)
-	ADDS R0<<5, R16, R0
-	CSEL HS, R17, R0, R0
-	smov(1,27,1)
-	ADDS R1<<5, R16, R1
-	CSEL HS, R17, R1, R1
-	smov(2,27,2)
-	ADDS R2<<5, R16, R2
-	CSEL HS, R17, R2, R2
-	smov(3,27,3)
-	ADDS R3<<5, R16, R3
-	CSEL HS, R17, R3, R3
-	FSTPD (F17, F18), 0(R0)
-	FSTPD (F10, F19), 16(R0)
-	FSTPQ (F11, F14), 0(R1)
-	FSTPD (F5, F8), 0(R2)
-	FSTPD (F6, F2), 16(R2)
-	FSTPQ (F15, F16), 0(R3)
-	MOVD velocities+16(FP), R16
-	smov(0,1,0)
-	ADD R0<<5, R16, R0
-	smov(1,1,1)
-	ADD R1<<5, R16, R1
-	smov(2,1,2)
-	ADD R2<<5, R16, R2
-	smov(3,1,3)
-	ADD R3<<5, R16, R3
-	FLDPQ 0(R0), (F2, F3)
-	FLDPQ 0(R1), (F4, F5)
-	FLDPQ 0(R2), (F6, F8)
-	FLDPQ 0(R3), (F10, F11)
-	FMOVQ 80(R19), F1
-	and16b(12,1,13)
-	smax(12,12,7)
-	MOVD velocities+16(FP), R16
-	smov(0,12,0)
-	ADD R0<<5, R16, R0
-	smov(1,12,1)
-	ADD R1<<5, R16, R1
-	smov(2,12,2)
-	ADD R2<<5, R16, R2
-	smov(3,12,3)
-	ADD R3<<5, R16, R3
-	FLDPQ 0(R0), (F14, F15)
-	PRFM 1792(R26), PLDL1KEEP
-	FLDPQ 0(R1), (F16, F17)
-	FLDPQ 0(R2), (F18, F19)
-	FLDPQ 0(R3), (F20, F21)
-	zip1(12,3,5)
-	zip1(23,8,11)
-	zip2(3,3,5)
-	zip2(5,8,11)
-	zip1(8,15,17)
-	zip1(11,19,21)
-	zip2(15,15,17)
-	zip2(17,19,21)
-	zip1d(19,12,23)
-	zip2d(12,12,23)
-	zip1d(3,3,5)
-	zip1d(5,8,11)
-	zip2d(8,8,11)
-	zip1d(11,15,17)
-	FMOVQ 1040(R19), F15
-	fmul(17,8,15)
-	PRFM 64(R26), PLDL1KEEP
-	FMOVQ 976(R19), F21
-	fmul(23,11,21)
-	FMOVQ 912(R19), F24
-	fmul(25,11,24)
-	fmul(26,5,15)
-	FMOVQ 848(R19), F27
-	fmul(28,12,27)
-	FMOVQ 784(R19), F29
-	fmul(30,3,29)
-	FMOVQ 720(R19), F31
-	fmul(22,3,31)
-	fmul(1,19,27)
-	zip1(9,2,4)
-	zip2(2,2,4)
-	zip1(4,6,10)
-	zip2(6,6,10)
-	zip1(10,14,16)
-	zip1d(2,2,6)
-	zip1(6,18,20)
-	zip2(14,14,16)
-	fmul(16,5,21)
-	zip2(18,18,20)
-	fmul(20,8,24)
-	zip1d(14,14,18)
-	fmul(18,19,29)
-	PRFM 832(R26), PLDL1KEEP
-	fsub(17,17,23)
-	fmul(23,12,31)
+	fmul(25,16,22)
+	fmul(26,13,23)
 	fsub(25,25,26)
-	zip1d(26,9,4)
-	zip2d(4,9,4)
-	zip1d(9,10,6)
-	zip2d(6,10,6)
-	fsub(10,28,30)
-	fsub(1,22,1)
-	fsub(22,9,26)
-	fsub(28,6,4)
-	fsub(16,16,20)
-	fsub(18,18,23)
-	fsub(10,17,10)
-	fsub(1,25,1)
-	PRFM 1088(R26), PLDL1KEEP
-	fsub(17,14,2)
-	fsub(16,16,18)
-	fadd(10,22,10)
-	fadd(1,28,1)
-	fadd(16,17,16)
-	FMOVQ 144(R19), F17
-	fmul(10,10,17)
-	FMOVQ 208(R19), F18
-	fmul(1,1,18)
-	FMOVQ 272(R19), F20
-	fmul(16,16,20)
-	fadd(1,10,1)
-	fadd(1,1,16)
-	FMOVQ 96(RSP), F10
-	fadd(1,1,10)
-	FMOVQ 3920(R19), F16
-	fmul(1,16,1)
-	fcmgt0(10,10)
-	FMOVQ 2384(R19), F16
-	fcmgt0(16,16)
-	FMOVQ 4048(R19), F22
-	fsub(1,22,1)
-	and16b(10,10,16)
-	fmaxnm(1,1,7)
-	PRFM 576(R26), PLDL1KEEP
-	FMOVQ 2320(R19), F16
-	bsl(10,0,16)
-	fmul(0,1,10)
-	fsub(1,0,22)
-	fmul(10,17,1)
-	fmul(16,18,1)
-	fmul(1,20,1)
-	fmul(17,29,1)
-	fmul(18,27,16)
-	fmul(20,27,10)
-	fmul(22,31,1)
-	fmul(23,21,1)
-	fmul(25,15,16)
-	fmul(15,15,10)
-	FMOVQ F0, 4048(R19)
-	fmul(0,24,1)
-	fsub(17,17,18)
-	fmul(18,31,16)
-	fsub(20,20,22)
-	fmul(22,29,10)
-	fsub(18,18,22)
-	fmul(22,24,16)
-	fsub(23,23,25)
-	fmul(21,21,10)
-	fsub(0,15,0)
-	PRFM 320(R26), PLDL1KEEP
-	fsub(15,22,21)
-	FMOVQ 1488(R19), F21
-	fmul(21,17,21)
-	FMOVQ 1680(R19), F22
-	fmul(24,20,22)
-	fadd(21,21,24)
-	fmul(22,17,22)
-	FMOVQ 1744(R19), F24
-	fmul(17,17,24)
-	FMOVQ 1104(R19), F25
-	fmul(25,10,25)
-	fsub(25,26,25)
-	FMOVQ 1296(R19), F26
-	fmul(10,10,26)
-	fadd(9,9,10)
-	FMOVQ 1552(R19), F10
-	fmul(10,20,10)
-	fadd(10,22,10)
-	FMOVQ 1808(R19), F22
-	fmul(20,20,22)
-	FMOVQ 1872(R19), F26
-	fmul(26,23,26)
-	fadd(17,17,20)
-	FMOVQ 2064(R19), F20
-	fmul(27,0,20)
-	fadd(26,26,27)
-	fmul(20,23,20)
-	FMOVQ 2128(R19), F27
-	fmul(23,23,27)
-	FMOVQ 1168(R19), F28
-	fmul(28,16,28)
-	fsub(4,4,28)
-	FMOVQ 1360(R19), F28
-	fmul(16,16,28)
-	fadd(6,6,16)
-	PRFM 1344(R26), PLDL1KEEP
-	FMOVQ 1936(R19), F16
-	fmul(16,0,16)
-	fadd(16,20,16)
-	FMOVQ 2192(R19), F20
-	fmul(0,0,20)
-	fmul(24,18,24)
-	fadd(21,21,24)
-	fmul(22,18,22)
-	fadd(10,10,22)
-	FMOVQ 1616(R19), F22
-	fmul(18,18,22)
-	fmul(22,15,27)
+	FMOVQ 832(R19), F26
+	fmul(27,6,26)
+	FMOVQ 768(R19), F28
+	fmul(29,5,28)
+	fsub(27,27,29)
+	FMOVQ 704(R19), F29
+	fmul(30,5,29)
+	PRFM 3648(R26), PLDL1KEEP
+	fmul(31,9,26)
+	fsub(30,30,31)
+	fmul(31,9,28)
+	fmul(7,6,29)
+	fsub(7,31,7)
+	fsub(21,21,27)
+	fsub(24,24,30)
+	fsub(7,25,7)
+	fadd(17,17,21)
+	fadd(18,18,24)
+	fadd(7,19,7)
+	FMOVQ 128(R19), F19
+	fmul(17,17,19)
+	FMOVQ 192(R19), F21
+	fmul(18,18,21)
 	fadd(17,17,18)
-	fmul(18,15,20)
-	fsub(19,19,21)
-	FMOVQ 2000(R19), F20
-	fmul(15,15,20)
-	fadd(0,23,0)
-	FMOVQ 1232(R19), F20
-	fmul(20,1,20)
-	FMOVQ 1424(R19), F21
-	fmul(1,1,21)
-	fadd(21,26,22)
-	fadd(16,16,18)
-	fadd(0,0,15)
-	fsub(2,2,20)
-	fadd(1,14,1)
-	fsub(10,12,10)
-	fsub(3,3,17)
-	fadd(5,5,21)
-	PRFM 1600(R26), PLDL1KEEP
-	fadd(8,8,16)
-	fadd(0,11,0)
-	FMOVQ 16(R19), F11
-	orn(11,11,13)
-	zip1(12,25,4)
-	zip1(14,2,7)
-	zip2(4,25,4)
-	zip2(2,2,7)
-	zip1(15,19,10)
-	zip1(16,3,7)
-	zip2(10,19,10)
-	zip2(3,3,7)
+	FMOVQ 256(R19), F18
+	fmul(7,7,18)
+	fadd(7,17,7)
+	FMOVQ 80(RSP), F17
+	fcmgt0(24,17)
+	FMOVQ 2368(R19), F25
+	fcmgt0(25,25)
+	PRFM 3392(R26), PLDL1KEEP
+	and16b(24,24,25)
+	FMOVQ 48(R24), F25
+	FMOVQ 2304(R19), F27
+	bsl(24,25,27)
+	fadd(7,7,17)
+	FMOVQ 3968(R19), F17
+	fmul(7,17,7)
+	fsub(7,14,7)
+	fmaxnm(7,7,1)
+	fmul(7,7,24)
+	FMOVQ 16(R19), F17
+	and16b(24,17,3)
+	smax(24,24,1)
+	MOVD velocities+16(FP), R16
+	smov(0,24,0)
+	ADD R0<<5, R16, R0
+	smov(1,24,1)
+	ADD R1<<5, R16, R1
+	smov(2,24,2)
+	ADD R2<<5, R16, R2
+	smov(3,24,3)
+	ADD R3<<5, R16, R3
+	FLDPQ 0(R0), (F27, F30)
+	FLDPQ 0(R1), (F31, F17)
+	FMOVQ 0(R2), F0
+	FMOVQ F12, 224(RSP)
+	FMOVQ 16(R2), F12
+	FMOVQ F13, 240(RSP)
+	FMOVQ 0(R3), F13
+	FMOVQ F16, 256(RSP)
+	FMOVQ 16(R3), F16
+	zip1(24,27,31)
+	PRFM 0(R26), PLDL1KEEP
+	FMOVQ F5, 272(RSP)
+	zip1(5,0,13)
+	zip2(27,27,31)
+	zip2(0,0,13)
+	zip1d(13,24,5)
+	zip2d(5,24,5)
+	zip1d(0,27,0)
+	zip1(24,30,17)
+	zip1(27,12,16)
+	zip2(17,30,17)
+	zip2(12,12,16)
+	zip1d(16,24,27)
+	zip2d(24,24,27)
+	zip1d(12,17,12)
 	FMOVQ 80(R19), F17
-	orn(13,17,13)
-	zip1(17,9,6)
-	zip1(18,1,7)
-	zip2(6,9,6)
-	zip2(1,1,7)
-	zip1(9,5,8)
-	zip1(19,0,7)
-	zip2(5,5,8)
-	zip2(0,0,7)
-	FMOVQ 48(R24), F7
-	smax(8,11,7)
-	zip2d(11,12,14)
-	zip2d(20,15,16)
-	PRFM 1856(R26), PLDL1KEEP
-	zip2d(21,4,2)
-	zip2d(22,10,3)
-	smax(7,13,7)
-	zip2d(13,17,18)
-	zip2d(23,9,19)
+	and16b(27,17,3)
+	smax(27,27,1)
+	MOVD velocities+16(FP), R16
+	smov(0,27,0)
+	ADD R0<<5, R16, R0
+	smov(1,27,1)
+	ADD R1<<5, R16, R1
+	smov(2,27,2)
+	ADD R2<<5, R16, R2
+	smov(3,27,3)
+	ADD R3<<5, R16, R3
+	FLDPQ 0(R0), (F30, F31)
+	FLDPQ 0(R1), (F17, F3)
+	FMOVQ F6, 288(RSP)
+	FMOVQ 0(R2), F6
+	FMOVQ F9, 304(RSP)
+	FMOVQ 16(R2), F9
+	FMOVQ 0(R3), F23
+	PRFM 768(R26), PLDL1KEEP
+	FMOVQ 16(R3), F20
+	zip1(27,30,17)
+	zip1(22,6,23)
+	zip2(17,30,17)
+	zip2(6,6,23)
+	zip1d(23,27,22)
+	zip2d(22,27,22)
+	zip1d(6,17,6)
+	zip1(17,31,3)
+	zip1(27,9,20)
+	zip2(3,31,3)
+	zip2(9,9,20)
+	zip1d(20,17,27)
+	zip2d(17,17,27)
+	zip1d(3,3,9)
+	FMOVQ 4112(R19), F9
+	fsub(27,23,13)
+	fsub(30,22,5)
+	fsub(31,6,0)
+	PRFM 1024(R26), PLDL1KEEP
+	FMOVQ F6, 320(RSP)
+	FMOVQ 1040(R19), F6
+	FMOVQ F22, 336(RSP)
+	fmul(22,17,6)
+	FMOVQ F23, 352(RSP)
+	FMOVQ 976(R19), F23
+	FMOVQ F0, 368(RSP)
+	fmul(0,3,23)
+	fsub(0,22,0)
+	FMOVQ 912(R19), F22
+	FMOVQ F3, 384(RSP)
+	fmul(3,3,22)
+	fmul(6,20,6)
+	fsub(3,3,6)
+	fmul(6,20,23)
+	FMOVQ F17, 400(RSP)
+	fmul(17,17,22)
+	fsub(6,6,17)
+	FMOVQ 848(R19), F17
+	FMOVQ F20, 416(RSP)
+	fmul(20,24,17)
+	FMOVQ 784(R19), F22
+	fmul(23,12,22)
+	fsub(20,20,23)
+	FMOVQ 720(R19), F23
+	FMOVQ F12, 432(RSP)
+	fmul(12,12,23)
+	fmul(17,16,17)
+	fsub(12,12,17)
+	fmul(17,16,22)
+	FMOVQ F24, 448(RSP)
+	fmul(24,24,23)
+	fsub(17,17,24)
+	fsub(0,0,20)
+	PRFM 512(R26), PLDL1KEEP
+	fsub(3,3,12)
+	fsub(6,6,17)
+	fadd(0,27,0)
+	fadd(3,30,3)
+	fadd(6,31,6)
+	FMOVQ 144(R19), F12
+	fmul(0,0,12)
+	FMOVQ 208(R19), F17
+	fmul(3,3,17)
+	fadd(0,0,3)
+	FMOVQ 272(R19), F3
+	fmul(6,6,3)
+	fadd(0,0,6)
+	FMOVQ 96(RSP), F6
+	fcmgt0(20,6)
+	FMOVQ 2384(R19), F24
+	fcmgt0(24,24)
+	and16b(20,20,24)
+	FMOVQ 2320(R19), F24
+	bsl(20,25,24)
+	fadd(0,0,6)
+	FMOVQ 3984(R19), F6
+	fmul(0,6,0)
+	fsub(0,9,0)
+	PRFM 256(R26), PLDL1KEEP
+	fmaxnm(0,0,1)
+	fmul(0,0,20)
+	FMOVQ F7, 4096(R19)
+	fsub(6,7,14)
+	fmul(7,19,6)
+	fmul(14,21,6)
+	fmul(6,18,6)
+	fmul(18,28,6)
+	fmul(19,26,14)
+	fsub(18,18,19)
+	fmul(19,26,7)
+	fmul(20,29,6)
+	fsub(19,19,20)
+	fmul(20,29,14)
+	fmul(21,28,7)
+	fsub(20,20,21)
+	FMOVQ 960(R19), F21
+	fmul(24,21,6)
+	FMOVQ 1024(R19), F25
+	fmul(26,25,14)
+	fsub(24,24,26)
+	fmul(25,25,7)
+	FMOVQ 896(R19), F26
+	fmul(27,26,6)
+	fsub(25,25,27)
+	PRFM 64(R26), PLDL1KEEP
+	fmul(26,26,14)
+	fmul(21,21,7)
+	fsub(21,26,21)
+	FMOVQ 1088(R19), F26
+	fmul(26,7,26)
+	FMOVQ 1152(R19), F27
+	fmul(27,14,27)
+	FMOVQ 1216(R19), F28
+	fmul(28,6,28)
+	fsub(8,8,26)
+	fsub(2,2,27)
+	fsub(4,4,28)
+	FMOVQ 1280(R19), F26
+	fmul(7,7,26)
+	FMOVQ 1344(R19), F26
+	fmul(14,14,26)
+	FMOVQ 1408(R19), F26
+	fmul(6,6,26)
+	fadd(7,15,7)
+	fadd(10,10,14)
+	fadd(6,11,6)
+	PRFM 832(R26), PLDL1KEEP
+	FMOVQ 1472(R19), F11
+	fmul(11,18,11)
+	FMOVQ 1664(R19), F14
+	fmul(15,19,14)
+	fadd(11,11,15)
+	FMOVQ 1728(R19), F15
+	fmul(26,20,15)
+	fadd(11,11,26)
+	fmul(14,18,14)
+	FMOVQ 1536(R19), F26
+	fmul(26,19,26)
+	fadd(14,14,26)
+	FMOVQ 1792(R19), F26
+	fmul(27,20,26)
+	fadd(14,14,27)
+	fmul(15,18,15)
+	fmul(18,19,26)
+	fadd(15,15,18)
+	FMOVQ 1600(R19), F18
+	fmul(18,20,18)
+	fadd(15,15,18)
+	FMOVQ 304(RSP), F18
+	fsub(11,18,11)
+	FMOVQ 288(RSP), F18
+	fsub(14,18,14)
+	PRFM 1088(R26), PLDL1KEEP
+	FMOVQ 272(RSP), F18
+	fsub(15,18,15)
+	FMOVQ F0, 4112(R19)
+	fsub(0,0,9)
+	fmul(9,12,0)
+	fmul(12,17,0)
+	fmul(0,3,0)
+	fmul(3,22,0)
+	FMOVQ 848(R19), F17
+	fmul(18,17,12)
+	fsub(3,3,18)
+	fmul(17,17,9)
+	fmul(18,23,0)
+	fsub(17,17,18)
+	fmul(18,23,12)
+	fmul(19,22,9)
+	fsub(18,18,19)
+	FMOVQ 976(R19), F19
+	fmul(20,19,0)
+	FMOVQ 1040(R19), F22
+	fmul(23,22,12)
+	fsub(20,20,23)
+	fmul(22,22,9)
+	FMOVQ 912(R19), F23
+	fmul(26,23,0)
+	fsub(22,22,26)
+	fmul(23,23,12)
+	fmul(19,19,9)
+	PRFM 576(R26), PLDL1KEEP
+	fsub(19,23,19)
+	FMOVQ 1104(R19), F23
+	fmul(23,9,23)
+	FMOVQ 1168(R19), F26
+	fmul(26,12,26)
+	FMOVQ 1232(R19), F27
+	fmul(27,0,27)
+	fsub(13,13,23)
+	fsub(5,5,26)
+	FMOVQ 368(RSP), F23
+	fsub(23,23,27)
+	FMOVQ 1296(R19), F26
+	fmul(9,9,26)
+	FMOVQ 1360(R19), F26
+	fmul(12,12,26)
+	FMOVQ 1424(R19), F26
+	fmul(0,0,26)
+	FMOVQ 352(RSP), F26
+	fadd(9,26,9)
+	FMOVQ 336(RSP), F26
+	fadd(12,26,12)
+	FMOVQ 320(RSP), F26
+	fadd(0,26,0)
+	PRFM 320(R26), PLDL1KEEP
+	FMOVQ 1488(R19), F26
+	fmul(26,3,26)
+	FMOVQ 1680(R19), F27
+	fmul(28,17,27)
+	fadd(26,26,28)
+	FMOVQ 1744(R19), F28
+	fmul(29,18,28)
+	fadd(26,26,29)
+	fmul(27,3,27)
+	FMOVQ 1552(R19), F29
+	fmul(29,17,29)
+	fadd(27,27,29)
+	FMOVQ 1808(R19), F29
+	fmul(30,18,29)
+	fadd(27,27,30)
+	fmul(3,3,28)
+	fmul(17,17,29)
+	fadd(3,3,17)
+	FMOVQ 1616(R19), F17
+	fmul(17,18,17)
+	fadd(3,3,17)
+	fsub(16,16,26)
+	FMOVQ 448(RSP), F17
+	fsub(17,17,27)
+	FMOVQ 432(RSP), F18
+	fsub(3,18,3)
+	PRFM 1280(R26), PLDL1KEEP
+	FMOVQ 1856(R19), F18
+	fmul(18,24,18)
+	FMOVQ 2048(R19), F26
+	fmul(27,25,26)
+	fadd(18,18,27)
+	FMOVQ 2112(R19), F27
+	fmul(28,21,27)
+	fadd(18,18,28)
+	fmul(26,24,26)
+	FMOVQ 1920(R19), F28
+	fmul(28,25,28)
+	fadd(26,26,28)
+	FMOVQ 2176(R19), F28
+	fmul(29,21,28)
+	fadd(26,26,29)
+	fmul(24,24,27)
+	fmul(25,25,28)
+	fadd(24,24,25)
+	FMOVQ 1984(R19), F25
+	fmul(21,21,25)
+	fadd(21,24,21)
+	FMOVQ 256(RSP), F24
+	fadd(18,24,18)
+	FMOVQ 240(RSP), F24
+	fadd(24,24,26)
+	PRFM 1536(R26), PLDL1KEEP
+	FMOVQ 224(RSP), F25
+	fadd(21,25,21)
+	FMOVQ 0(R19), F25
+	FMOVQ 32(R24), F26
+	smax(25,25,26)
+	zip1(27,8,2)
+	zip1(28,4,1)
+	zip2(2,8,2)
+	zip2(4,4,1)
+	zip1(8,11,14)
+	zip1(29,15,1)
+	zip2(11,11,14)
+	zip2(14,15,1)
 	MOVD velocities+16(FP), R16
 	ADD $16, RSP, R17
-	smov(0,8,0)
+	smov(0,25,0)
 	ADDS R0<<5, R16, R0
 	CSEL HS, R17, R0, R0
-	smov(1,8,1)
+	smov(1,25,1)
 	ADDS R1<<5, R16, R1
 	CSEL HS, R17, R1, R1
-	smov(2,8,2)
+	smov(2,25,2)
 	ADDS R2<<5, R16, R2
 	CSEL HS, R17, R2, R2
-	smov(3,8,3)
+	smov(3,25,3)
 	ADDS R3<<5, R16, R3
 	CSEL HS, R17, R3, R3
-	FSTPD (F12, F14), 0(R0)
-	FSTPD (F15, F16), 16(R0)
-	zip2d(12,6,1)
-	zip2d(14,5,0)
-	FSTPQ (F11, F20), 0(R1)
-	FSTPD (F4, F2), 0(R2)
-	FSTPD (F10, F3), 16(R2)
-	FSTPQ (F21, F22), 0(R3)
+	FSTPD (F27, F28), 0(R0)
+	FSTPD (F8, F29), 16(R0)
+	zip2d(15,27,28)
+	zip2d(8,8,29)
+	FSTPQ (F15, F8), 0(R1)
+	FSTPD (F2, F4), 0(R2)
+	FSTPD (F11, F14), 16(R2)
+	zip2d(2,2,4)
+	zip2d(4,11,14)
+	FSTPQ (F2, F4), 0(R3)
+	FMOVQ 64(R19), F2
+	smax(2,2,26)
+	PRFM 1792(R26), PLDL1KEEP
+	zip1(4,7,10)
+	zip1(8,6,1)
+	zip2(7,7,10)
+	zip2(6,6,1)
+	zip1(10,18,24)
+	zip1(11,21,1)
+	zip2(14,18,24)
+	zip2(15,21,1)
+	MOVD velocities+16(FP), R16
+	ADD $16, RSP, R17
+	smov(0,2,0)
+	ADDS R0<<5, R16, R0
+	CSEL HS, R17, R0, R0
+	smov(1,2,1)
+	ADDS R1<<5, R16, R1
+	CSEL HS, R17, R1, R1
+	smov(2,2,2)
+	ADDS R2<<5, R16, R2
+	CSEL HS, R17, R2, R2
+	smov(3,2,3)
+	ADDS R3<<5, R16, R3
+	CSEL HS, R17, R3, R3
+	FSTPD (F4, F8), 0(R0)
+	FSTPD (F10, F11), 16(R0)
+	zip2d(4,4,8)
+	zip2d(8,10,11)
+	FSTPQ (F4, F8), 0(R1)
+	FSTPD (F7, F6), 0(R2)
+	FSTPD (F14, F15), 16(R2)
+	zip2d(4,7,6)
+	zip2d(6,14,15)
+	FSTPQ (F4, F6), 0(R3)
+	PRFM 1344(R26), PLDL1KEEP
+	FMOVQ 1872(R19), F2
+	fmul(2,20,2)
+	FMOVQ 2064(R19), F4
+	fmul(6,22,4)
+	fadd(2,2,6)
+	FMOVQ 2128(R19), F6
+	fmul(7,19,6)
+	fadd(2,2,7)
+	fmul(4,20,4)
+	FMOVQ 1936(R19), F7
+	fmul(7,22,7)
+	fadd(4,4,7)
+	FMOVQ 2192(R19), F7
+	fmul(8,19,7)
+	fadd(4,4,8)
+	fmul(6,20,6)
+	fmul(7,22,7)
+	fadd(6,6,7)
+	FMOVQ 2000(R19), F7
+	fmul(7,19,7)
+	fadd(6,6,7)
+	FMOVQ 416(RSP), F7
+	fadd(2,7,2)
+	FMOVQ 400(RSP), F7
+	fadd(4,7,4)
+	FMOVQ 384(RSP), F7
+	fadd(6,7,6)
+	PRFM 1600(R26), PLDL1KEEP
+	FMOVQ 16(R19), F7
+	FMOVQ 208(RSP), F8
+	orn(7,7,8)
+	smax(7,7,26)
+	zip1(10,13,5)
+	zip1(11,23,1)
+	zip2(5,13,5)
+	zip2(13,23,1)
+	zip1(14,16,17)
+	zip1(15,3,1)
+	zip2(16,16,17)
+	zip2(3,3,1)
 	MOVD velocities+16(FP), R16
 	ADD $16, RSP, R17
 	smov(0,7,0)
@@ -3456,107 +3489,154 @@ end2_49:
 	smov(3,7,3)
 	ADDS R3<<5, R16, R3
 	CSEL HS, R17, R3, R3
-	FSTPD (F17, F18), 0(R0)
-	FSTPD (F9, F19), 16(R0)
-	FSTPQ (F13, F23), 0(R1)
-	FSTPD (F6, F1), 0(R2)
-	FSTPD (F5, F0), 16(R2)
-	FSTPQ (F12, F14), 0(R3)
+	FSTPD (F10, F11), 0(R0)
+	FSTPD (F14, F15), 16(R0)
+	zip2d(10,10,11)
+	zip2d(11,14,15)
+	FSTPQ (F10, F11), 0(R1)
+	FSTPD (F5, F13), 0(R2)
+	FSTPD (F16, F3), 16(R2)
+	zip2d(5,5,13)
+	zip2d(3,16,3)
+	FSTPQ (F5, F3), 0(R3)
+	PRFM 1856(R26), PLDL1KEEP
+	FMOVQ 80(R19), F3
+	orn(3,3,8)
+	smax(3,3,26)
+	zip1(5,9,12)
+	zip1(7,0,1)
+	zip2(8,9,12)
+	zip2(0,0,1)
+	zip1(9,2,4)
+	zip1(10,6,1)
+	zip2(2,2,4)
+	zip2(1,6,1)
+	MOVD velocities+16(FP), R16
+	ADD $16, RSP, R17
+	smov(0,3,0)
+	ADDS R0<<5, R16, R0
+	CSEL HS, R17, R0, R0
+	smov(1,3,1)
+	ADDS R1<<5, R16, R1
+	CSEL HS, R17, R1, R1
+	smov(2,3,2)
+	ADDS R2<<5, R16, R2
+	CSEL HS, R17, R2, R2
+	smov(3,3,3)
+	ADDS R3<<5, R16, R3
+	CSEL HS, R17, R3, R3
+	FSTPD (F5, F7), 0(R0)
+	FSTPD (F9, F10), 16(R0)
+	zip2d(4,5,7)
+	zip2d(5,9,10)
+	FSTPQ (F4, F5), 0(R1)
+	FSTPD (F8, F0), 0(R2)
+	FSTPD (F2, F1), 16(R2)
+	zip2d(0,8,0)
+	zip2d(1,2,1)
+	FSTPQ (F0, F1), 0(R3)
 	SUBS $8, R23
 	BLE done
 	ADD $32, R19
 	ADD $32, R25
 	ANDS $63, R25
 	BNE next
-	ADD $4480, R19
+	ADD $4544, R19
 	B next
 last:
 	VDUP R23, V0.S4
-	ADD $4544, R19, R26
+	ADD $4608, R19, R26
 	ADD R25<<1, R26
 	ADD R25, R26
 	PRFM 3840(R26), PLDL1KEEP
 	FMOVQ 0(R24), F1
 	cmgt(0,0,1)
-	FMOVQ 3968(R19), F1
+	FMOVQ 4032(R19), F1
 	fcmgt0(2,1)
 	FMOVQ 48(RSP), F3
 	FMOVQ 2240(R19), F4
 	bsl(2,3,4)
-	fmul(1,1,2)
-	FMOVQ 2432(R19), F2
-	fneg(3,2)
-	fcmgt(4,1,3)
-	bsl(4,1,3)
-	FMOVQ 32(R24), F1
-	FMOVQ 2304(R19), F3
-	fsub(3,1,3)
+	fmul(2,1,2)
+	FMOVQ 2432(R19), F3
+	fneg(3,3)
+	fcmgt(4,2,3)
+	bsl(4,2,3)
 	FMOVQ F4, 80(RSP)
-	movi0(5)
-	FMOVQ F5, 96(RSP)
-	FMOVQ F5, 112(RSP)
-	FMOVQ F5, 128(RSP)
-	fmul(6,2,3)
-	FMOVQ 64(R24), F7
-	fmul(6,6,7)
-	PRFM 2048(R26), PLDL1KEEP
-	fcmgt(6,6,4)
-	and16b(6,0,6)
-	FMOVQ F0, 144(RSP)
-	umaxp(7,6,6)
-	FMOVD F7, R16
-	CBZ R16, end1_31
-	FMOVQ 3904(R19), F7
-	fdiv(8,1,7)
-	FMOVQ 80(R24), F9
-	fcmgt(7,7,9)
-	and16b(7,8,7)
-	FMOVQ 3392(R19), F8
-	fdiv(10,1,8)
-	fcmgt(8,8,9)
-	and16b(8,10,8)
-	FMOVQ 3648(R19), F9
-	fmul(8,9,8)
-	FMOVQ 64(RSP), F9
-	FMOVQ 96(R24), F10
-	fmul(9,9,10)
-	fmul(8,8,9)
-	FMOVQ 4032(R19), F9
-	fmul(9,7,9)
-	fmul(7,8,7)
-	fcmgt(8,2,7)
-	PRFM 2304(R26), PLDL1KEEP
-	bsl(8,2,7)
-	fdiv(2,4,2)
-	fmul(2,2,2)
-	fsub(2,1,2)
-	fsub(7,8,9)
-	fmul(2,9,2)
-	fcmgt(9,8,2)
-	bsl(9,8,2)
-	fmul(2,9,3)
-	fcmgt(3,7,2)
-	bsl(3,7,2)
-	fneg(2,3)
-	fcmgt(3,4,2)
-	bsl(3,4,2)
-	FMOVQ 80(RSP), F2
-	bit(2,3,6)
-	FMOVQ F2, 80(RSP)
-	FMOVQ 96(RSP), F2
-	bic(2,2,6)
+	movi0(2)
 	FMOVQ F2, 96(RSP)
-	FMOVQ 112(RSP), F2
-	bic(2,2,6)
 	FMOVQ F2, 112(RSP)
-	PRFM 3584(R26), PLDL1KEEP
-	FMOVQ 128(RSP), F2
-	bic(2,2,6)
 	FMOVQ F2, 128(RSP)
-end1_31:
-	FMOVQ 0(R19), F2
-	and16b(3,2,0)
-	smax(3,3,5)
+	FMOVQ 2496(R19), F3
+	fcmgt(1,3,1)
+	and16b(1,0,1)
+	FMOVQ F0, 144(RSP)
+	PRFM 2048(R26), PLDL1KEEP
+	umaxp(3,1,1)
+	FMOVD F3, R16
+	CBZ R16, end1_25
+	FMOVQ 48(R24), F3
+	FMOVQ 3968(R19), F5
+	fdiv(6,3,5)
+	FMOVQ 64(R24), F7
+	fcmgt(5,5,7)
+	and16b(5,6,5)
+	FMOVQ 3776(R19), F6
+	fcmlt0(8,6)
+	fneg(6,6)
+	FMOVQ 3712(R19), F9
+	bsl(8,6,9)
+	FMOVQ 64(RSP), F6
+	FMOVQ 80(R24), F9
+	fmul(6,6,9)
+	fmul(6,8,6)
+	FMOVQ 3456(R19), F8
+	FMOVQ 4096(R19), F10
+	fmul(8,8,10)
+	fdiv(11,3,8)
+	fcmgt(7,8,7)
+	and16b(7,11,7)
+	PRFM 2304(R26), PLDL1KEEP
+	fmul(6,6,7)
+	FMOVQ 96(R24), F7
+	fminnm(6,6,7)
+	FMOVQ 2304(R19), F7
+	fsub(7,3,7)
+	fmul(5,5,10)
+	fmul(6,5,6)
+	FMOVQ 2432(R19), F8
+	fcmgt(10,8,6)
+	bsl(10,8,6)
+	fdiv(6,4,8)
+	fadd(6,6,3)
+	fmul(6,6,9)
+	fminnm(6,6,3)
+	fsub(8,10,5)
+	fmul(5,5,6)
+	fcmgt(6,10,5)
+	bsl(6,10,5)
+	fmul(5,6,7)
+	fcmgt(6,8,5)
+	bsl(6,8,5)
+	fneg(5,6)
+	fcmgt(6,4,5)
+	PRFM 4096(R26), PLDL1KEEP
+	bsl(6,4,5)
+	FMOVQ 80(RSP), F4
+	bit(4,6,1)
+	FMOVQ F4, 80(RSP)
+	FMOVQ 96(RSP), F4
+	bic(4,4,1)
+	FMOVQ F4, 96(RSP)
+	FMOVQ 112(RSP), F4
+	bic(4,4,1)
+	FMOVQ F4, 112(RSP)
+	FMOVQ 128(RSP), F4
+	bic(1,4,1)
+	FMOVQ F1, 128(RSP)
+end1_25:
+	FMOVQ 0(R19), F1
+	and16b(3,1,0)
+	smax(3,3,2)
 	MOVD velocities+16(FP), R16
 	smov(0,3,0)
 	ADD R0<<5, R16, R0
@@ -3566,281 +3646,283 @@ end1_31:
 	ADD R2<<5, R16, R2
 	smov(3,3,3)
 	ADD R3<<5, R16, R3
-	FLDPQ 0(R0), (F4, F6)
-	FLDPQ 0(R1), (F7, F8)
-	FLDPQ 0(R2), (F9, F10)
-	FLDPQ 0(R3), (F11, F12)
-	zip1(3,4,7)
-	zip1(13,9,11)
-	zip2(4,4,7)
-	zip2(7,9,11)
-	zip1d(9,3,13)
-	zip2d(3,3,13)
-	zip1d(4,4,7)
-	zip1(7,6,8)
-	ADD $4544, R19, R26
+	FLDPQ 0(R0), (F4, F5)
+	FLDPQ 0(R1), (F6, F7)
+	ADD $4608, R19, R26
 	ADD R25<<1, R26
 	ADD R25, R26
-	PRFM 3328(R26), PLDL1KEEP
-	zip1(11,10,12)
-	zip2(6,6,8)
-	zip2(8,10,12)
-	zip1d(10,7,11)
-	zip2d(7,7,11)
-	zip1d(6,6,8)
-	FMOVQ 64(R19), F8
-	and16b(11,8,0)
-	smax(11,11,5)
+	PRFM 3584(R26), PLDL1KEEP
+	FLDPQ 0(R2), (F8, F9)
+	FLDPQ 0(R3), (F10, F11)
+	zip1(3,4,6)
+	zip1(12,8,10)
+	zip2(4,4,6)
+	zip2(6,8,10)
+	zip1d(8,3,12)
+	zip2d(3,3,12)
+	zip1d(4,4,6)
+	zip1(6,5,7)
+	zip1(10,9,11)
+	zip2(5,5,7)
+	zip2(7,9,11)
+	zip1d(9,6,10)
+	zip2d(6,6,10)
+	zip1d(5,5,7)
+	FMOVQ 64(R19), F7
+	and16b(10,7,0)
+	smax(10,10,2)
 	MOVD velocities+16(FP), R16
-	smov(0,11,0)
+	smov(0,10,0)
 	ADD R0<<5, R16, R0
-	smov(1,11,1)
+	smov(1,10,1)
 	ADD R1<<5, R16, R1
-	smov(2,11,2)
+	smov(2,10,2)
 	ADD R2<<5, R16, R2
-	smov(3,11,3)
+	smov(3,10,3)
 	ADD R3<<5, R16, R3
-	FLDPQ 0(R0), (F12, F13)
-	FLDPQ 0(R1), (F14, F15)
-	FLDPQ 0(R2), (F16, F17)
-	FLDPQ 0(R3), (F18, F19)
-	zip1(11,12,14)
-	zip1(20,16,18)
+	FLDPQ 0(R0), (F11, F12)
+	FMOVQ 0(R1), F13
+	PRFM 3328(R26), PLDL1KEEP
+	FMOVQ 16(R1), F14
+	FLDPQ 0(R2), (F15, F16)
+	FLDPQ 0(R3), (F17, F18)
+	zip1(10,11,13)
+	zip1(19,15,17)
+	zip2(11,11,13)
+	zip2(13,15,17)
+	zip1d(15,10,19)
+	zip2d(10,10,19)
+	zip1d(11,11,13)
+	zip1(13,12,14)
+	zip1(17,16,18)
 	zip2(12,12,14)
 	zip2(14,16,18)
-	zip1d(16,11,20)
-	zip2d(11,11,20)
+	zip1d(16,13,17)
+	zip2d(13,13,17)
 	zip1d(12,12,14)
-	zip1(14,13,15)
+	FMOVQ 4096(R19), F14
+	fsub(17,15,8)
+	fsub(18,10,3)
+	fsub(19,11,4)
 	PRFM 0(R26), PLDL1KEEP
-	zip1(18,17,19)
-	zip2(13,13,15)
-	zip2(15,17,19)
-	zip1d(17,14,18)
-	zip2d(14,14,18)
-	zip1d(13,13,15)
-	FMOVQ 4032(R19), F15
-	fsub(18,16,9)
-	fsub(19,11,3)
-	fsub(20,12,4)
-	FMOVQ 1024(R19), F21
-	fmul(22,14,21)
-	FMOVQ 960(R19), F23
-	fmul(24,13,23)
-	fsub(22,22,24)
-	FMOVQ 896(R19), F24
-	fmul(25,13,24)
-	fmul(26,17,21)
+	FMOVQ 1024(R19), F20
+	fmul(21,13,20)
+	FMOVQ 960(R19), F22
+	fmul(23,12,22)
+	fsub(21,21,23)
+	FMOVQ 896(R19), F23
+	fmul(24,12,23)
+	fmul(25,16,20)
+	fsub(24,24,25)
+	fmul(25,16,22)
+	fmul(26,13,23)
 	fsub(25,25,26)
-	fmul(26,17,23)
-	fmul(27,14,24)
-	fsub(26,26,27)
+	FMOVQ 832(R19), F26
+	fmul(27,6,26)
+	FMOVQ 768(R19), F28
+	fmul(29,5,28)
+	fsub(27,27,29)
+	FMOVQ 704(R19), F29
+	fmul(30,5,29)
+	fmul(31,9,26)
+	fsub(30,30,31)
+	fmul(31,9,28)
+	fmul(7,6,29)
 	PRFM 768(R26), PLDL1KEEP
-	FMOVQ 832(R19), F27
-	fmul(28,7,27)
-	FMOVQ 768(R19), F29
-	fmul(30,6,29)
-	fsub(28,28,30)
-	FMOVQ 704(R19), F30
-	fmul(31,6,30)
-	fmul(8,10,27)
-	fsub(8,31,8)
-	fmul(31,10,29)
-	fmul(0,7,30)
-	fsub(0,31,0)
-	fsub(22,22,28)
-	fsub(8,25,8)
-	fsub(0,26,0)
-	fadd(18,18,22)
-	fadd(8,19,8)
-	fadd(0,20,0)
+	fsub(7,31,7)
+	fsub(21,21,27)
+	fsub(24,24,30)
+	fsub(7,25,7)
+	fadd(17,17,21)
+	fadd(18,18,24)
+	fadd(7,19,7)
 	FMOVQ 128(R19), F19
-	fmul(18,18,19)
-	FMOVQ 192(R19), F20
-	fmul(8,8,20)
-	fadd(8,18,8)
+	fmul(17,17,19)
+	FMOVQ 192(R19), F21
+	fmul(18,18,21)
+	fadd(17,17,18)
 	FMOVQ 256(R19), F18
-	fmul(0,0,18)
-	fadd(0,8,0)
-	FMOVQ 80(RSP), F8
-	fcmgt0(22,8)
-	PRFM 1024(R26), PLDL1KEEP
+	fmul(7,7,18)
+	fadd(7,17,7)
+	FMOVQ 80(RSP), F17
+	fcmgt0(24,17)
 	FMOVQ 2368(R19), F25
 	fcmgt0(25,25)
-	and16b(22,22,25)
-	FMOVQ 2304(R19), F25
-	bsl(22,1,25)
-	fadd(0,0,8)
-	FMOVQ 3904(R19), F1
-	fmul(0,1,0)
-	fsub(0,15,0)
-	fmaxnm(0,0,5)
-	fmul(0,0,22)
-	FMOVQ F0, 4032(R19)
-	fsub(0,0,15)
-	fmul(1,19,0)
-	fmul(8,20,0)
-	fmul(0,18,0)
-	fmul(15,29,0)
-	fmul(18,27,8)
-	fsub(15,15,18)
-	fmul(18,27,1)
-	fmul(19,30,0)
+	and16b(24,24,25)
+	FMOVQ 48(R24), F25
+	FMOVQ 2304(R19), F27
+	bsl(24,25,27)
+	fadd(7,7,17)
+	PRFM 1024(R26), PLDL1KEEP
+	FMOVQ 3968(R19), F17
+	fmul(7,17,7)
+	fsub(7,14,7)
+	fmaxnm(7,7,2)
+	fmul(7,7,24)
+	FMOVQ F7, 4096(R19)
+	fsub(7,7,14)
+	fmul(14,19,7)
+	fmul(17,21,7)
+	fmul(7,18,7)
+	fmul(18,28,7)
+	fmul(19,26,17)
 	fsub(18,18,19)
-	fmul(19,30,8)
-	fmul(20,29,1)
+	fmul(19,26,14)
+	fmul(21,29,7)
+	fsub(19,19,21)
+	fmul(21,29,17)
+	fmul(24,28,14)
+	fsub(21,21,24)
+	fmul(24,22,7)
+	fmul(25,20,17)
+	fsub(24,24,25)
+	fmul(20,20,14)
+	fmul(25,23,7)
 	PRFM 512(R26), PLDL1KEEP
-	fsub(19,19,20)
-	fmul(20,23,0)
-	fmul(22,21,8)
-	fsub(20,20,22)
-	fmul(21,21,1)
-	fmul(22,24,0)
-	fsub(21,21,22)
-	fmul(22,24,8)
-	fmul(23,23,1)
-	fsub(22,22,23)
+	fsub(20,20,25)
+	fmul(23,23,17)
+	fmul(22,22,14)
+	fsub(22,23,22)
 	FMOVQ 1088(R19), F23
-	fmul(23,1,23)
-	FMOVQ 1152(R19), F24
-	fmul(24,8,24)
-	FMOVQ 1216(R19), F25
-	fmul(25,0,25)
-	fsub(9,9,23)
-	fsub(3,3,24)
-	fsub(4,4,25)
+	fmul(23,14,23)
+	FMOVQ 1152(R19), F25
+	fmul(25,17,25)
+	FMOVQ 1216(R19), F26
+	fmul(26,7,26)
+	fsub(8,8,23)
+	fsub(3,3,25)
+	fsub(4,4,26)
 	FMOVQ 1280(R19), F23
-	fmul(1,1,23)
+	fmul(14,14,23)
 	FMOVQ 1344(R19), F23
-	fmul(8,8,23)
-	PRFM 256(R26), PLDL1KEEP
+	fmul(17,17,23)
 	FMOVQ 1408(R19), F23
-	fmul(0,0,23)
-	fadd(1,16,1)
-	fadd(8,11,8)
-	fadd(0,12,0)
+	fmul(7,7,23)
+	fadd(14,15,14)
+	fadd(10,10,17)
+	fadd(7,11,7)
+	PRFM 256(R26), PLDL1KEEP
 	FMOVQ 1472(R19), F11
-	fmul(11,15,11)
-	FMOVQ 1664(R19), F12
-	fmul(16,18,12)
-	fadd(11,11,16)
-	FMOVQ 1728(R19), F16
-	fmul(23,19,16)
+	fmul(11,18,11)
+	FMOVQ 1664(R19), F15
+	fmul(17,19,15)
+	fadd(11,11,17)
+	FMOVQ 1728(R19), F17
+	fmul(23,21,17)
 	fadd(11,11,23)
-	fmul(12,15,12)
+	fmul(15,18,15)
 	FMOVQ 1536(R19), F23
-	fmul(23,18,23)
-	fadd(12,12,23)
+	fmul(23,19,23)
+	fadd(15,15,23)
 	FMOVQ 1792(R19), F23
-	fmul(24,19,23)
-	fadd(12,12,24)
-	fmul(15,15,16)
-	fmul(16,18,23)
-	fadd(15,15,16)
-	FMOVQ 1600(R19), F16
-	fmul(16,19,16)
-	PRFM 1280(R26), PLDL1KEEP
-	fadd(15,15,16)
-	fsub(10,10,11)
-	fsub(7,7,12)
+	fmul(25,21,23)
+	fadd(15,15,25)
+	fmul(17,18,17)
+	fmul(18,19,23)
+	fadd(17,17,18)
+	FMOVQ 1600(R19), F18
+	fmul(18,21,18)
+	fadd(17,17,18)
+	fsub(9,9,11)
 	fsub(6,6,15)
+	fsub(5,5,17)
+	PRFM 1280(R26), PLDL1KEEP
 	FMOVQ 1856(R19), F11
-	fmul(11,20,11)
-	FMOVQ 2048(R19), F12
-	fmul(15,21,12)
-	fadd(11,11,15)
-	FMOVQ 2112(R19), F15
-	fmul(16,22,15)
-	fadd(11,11,16)
-	fmul(12,20,12)
-	FMOVQ 1920(R19), F16
-	fmul(16,21,16)
-	fadd(12,12,16)
-	FMOVQ 2176(R19), F16
-	fmul(18,22,16)
-	fadd(12,12,18)
-	fmul(15,20,15)
-	fmul(16,21,16)
-	fadd(15,15,16)
-	FMOVQ 1984(R19), F16
-	fmul(16,22,16)
-	PRFM 1536(R26), PLDL1KEEP
-	fadd(15,15,16)
-	fadd(11,17,11)
-	fadd(12,14,12)
+	fmul(11,24,11)
+	FMOVQ 2048(R19), F15
+	fmul(17,20,15)
+	fadd(11,11,17)
+	FMOVQ 2112(R19), F17
+	fmul(18,22,17)
+	fadd(11,11,18)
+	fmul(15,24,15)
+	FMOVQ 1920(R19), F18
+	fmul(18,20,18)
+	fadd(15,15,18)
+	FMOVQ 2176(R19), F18
+	fmul(19,22,18)
+	fadd(15,15,19)
+	fmul(17,24,17)
+	fmul(18,20,18)
+	fadd(17,17,18)
+	FMOVQ 1984(R19), F18
+	fmul(18,22,18)
+	fadd(17,17,18)
+	fadd(11,16,11)
 	fadd(13,13,15)
-	FMOVQ 144(RSP), F14
-	orn(2,2,14)
-	FMOVQ 48(R24), F15
-	smax(2,2,15)
-	zip1(16,9,3)
-	zip1(17,4,5)
-	zip2(3,9,3)
-	zip2(4,4,5)
-	zip1(9,10,7)
-	zip1(18,6,5)
-	zip2(7,10,7)
-	zip2(6,6,5)
+	PRFM 1536(R26), PLDL1KEEP
+	fadd(12,12,17)
+	orn(1,1,0)
+	FMOVQ 32(R24), F15
+	smax(1,1,15)
+	zip1(16,8,3)
+	zip1(17,4,2)
+	zip2(3,8,3)
+	zip2(4,4,2)
+	zip1(8,9,6)
+	zip1(18,5,2)
+	zip2(6,9,6)
+	zip2(5,5,2)
 	MOVD velocities+16(FP), R16
 	ADD $16, RSP, R17
-	smov(0,2,0)
+	smov(0,1,0)
 	ADDS R0<<5, R16, R0
 	CSEL HS, R17, R0, R0
-	smov(1,2,1)
+	smov(1,1,1)
 	ADDS R1<<5, R16, R1
 	CSEL HS, R17, R1, R1
-	smov(2,2,2)
+	smov(2,1,2)
 	ADDS R2<<5, R16, R2
 	CSEL HS, R17, R2, R2
-	smov(3,2,3)
+	smov(3,1,3)
 	ADDS R3<<5, R16, R3
 	CSEL HS, R17, R3, R3
 	FSTPD (F16, F17), 0(R0)
-	FSTPD (F9, F18), 16(R0)
-	zip2d(10,16,17)
-	zip2d(9,9,18)
-	FSTPQ (F10, F9), 0(R1)
+	FSTPD (F8, F18), 16(R0)
+	zip2d(9,16,17)
+	zip2d(8,8,18)
+	FSTPQ (F9, F8), 0(R1)
 	FSTPD (F3, F4), 0(R2)
-	FSTPD (F7, F6), 16(R2)
+	FSTPD (F6, F5), 16(R2)
 	zip2d(3,3,4)
-	zip2d(4,7,6)
-	PRFM 1792(R26), PLDL1KEEP
+	zip2d(4,6,5)
 	FSTPQ (F3, F4), 0(R3)
-	FMOVQ 64(R19), F2
-	orn(2,2,14)
-	smax(2,2,15)
-	zip1(3,1,8)
-	zip1(4,0,5)
-	zip2(1,1,8)
-	zip2(0,0,5)
-	zip1(6,11,12)
-	zip1(7,13,5)
-	zip2(8,11,12)
-	zip2(5,13,5)
+	PRFM 1792(R26), PLDL1KEEP
+	FMOVQ 64(R19), F1
+	orn(0,1,0)
+	smax(0,0,15)
+	zip1(1,14,10)
+	zip1(3,7,2)
+	zip2(4,14,10)
+	zip2(5,7,2)
+	zip1(6,11,13)
+	zip1(7,12,2)
+	zip2(8,11,13)
+	zip2(2,12,2)
 	MOVD velocities+16(FP), R16
 	ADD $16, RSP, R17
-	smov(0,2,0)
+	smov(0,0,0)
 	ADDS R0<<5, R16, R0
 	CSEL HS, R17, R0, R0
-	smov(1,2,1)
+	smov(1,0,1)
 	ADDS R1<<5, R16, R1
 	CSEL HS, R17, R1, R1
-	smov(2,2,2)
+	smov(2,0,2)
 	ADDS R2<<5, R16, R2
 	CSEL HS, R17, R2, R2
-	smov(3,2,3)
+	smov(3,0,3)
 	ADDS R3<<5, R16, R3
 	CSEL HS, R17, R3, R3
-	FSTPD (F3, F4), 0(R0)
+	FSTPD (F1, F3), 0(R0)
 	FSTPD (F6, F7), 16(R0)
-	zip2d(3,3,4)
-	zip2d(4,6,7)
-	FSTPQ (F3, F4), 0(R1)
-	FSTPD (F1, F0), 0(R2)
-	FSTPD (F8, F5), 16(R2)
-	zip2d(0,1,0)
-	zip2d(1,8,5)
-	FSTPQ (F0, F1), 0(R3)
+	zip2d(1,1,3)
+	zip2d(3,6,7)
+	FSTPQ (F1, F3), 0(R1)
+	FSTPD (F4, F5), 0(R2)
+	FSTPD (F8, F2), 16(R2)
+	zip2d(1,4,5)
+	zip2d(2,8,2)
+	FSTPQ (F1, F2), 0(R3)
 done:
 	RET
 
@@ -3873,7 +3955,7 @@ TEXT ·RelaxContacts1NEON(SB), 0, $504-32
 next:
 	CMP $4, R23
 	BLE last
-	ADD $4544, R19, R26
+	ADD $4608, R19, R26
 	ADD R25<<1, R26
 	ADD R25, R26
 	PRFM 0(R26), PLDL1KEEP
@@ -3903,8 +3985,8 @@ next:
 	zip1(5,4,6)
 	zip1(9,8,10)
 	zip2(4,4,6)
-	zip2(6,8,10)
 	PRFM 768(R26), PLDL1KEEP
+	zip2(6,8,10)
 	zip1d(8,5,9)
 	zip2d(5,5,9)
 	zip1d(4,4,6)
@@ -3932,10 +4014,10 @@ next:
 	zip1d(10,10,12)
 	zip1(12,11,13)
 	zip1(16,15,17)
+	PRFM 1024(R26), PLDL1KEEP
 	zip2(11,11,13)
 	zip2(13,15,17)
 	zip1d(15,12,16)
-	PRFM 1024(R26), PLDL1KEEP
 	zip2d(12,12,16)
 	zip1d(11,11,13)
 	fsub(13,14,7)
@@ -3953,12 +4035,12 @@ next:
 	fmul(23,15,20)
 	fmul(24,12,21)
 	fsub(23,23,24)
+	PRFM 512(R26), PLDL1KEEP
 	FMOVQ 832(R19), F24
 	fmul(25,5,24)
 	FMOVQ 768(R19), F26
 	fmul(27,4,26)
 	fsub(25,25,27)
-	PRFM 512(R26), PLDL1KEEP
 	FMOVQ 704(R19), F27
 	fmul(28,4,27)
 	fmul(29,8,24)
@@ -3978,6 +4060,7 @@ next:
 	FMOVQ 16(R19), F22
 	and16b(23,22,19)
 	smax(23,23,1)
+	PRFM 64(R26), PLDL1KEEP
 	MOVD velocities+16(FP), R16
 	smov(0,23,0)
 	ADD R0<<5, R16, R0
@@ -3989,9 +4072,7 @@ next:
 	ADD R3<<5, R16, R3
 	FLDPQ 0(R0), (F25, F28)
 	FLDPQ 0(R1), (F29, F30)
-	FMOVQ 0(R2), F31
-	PRFM 64(R26), PLDL1KEEP
-	FMOVQ 16(R2), F22
+	FLDPQ 0(R2), (F31, F22)
 	FLDPQ 0(R3), (F6, F0)
 	zip1(23,25,29)
 	zip1(21,31,6)
@@ -4007,6 +4088,7 @@ next:
 	zip1d(22,23,25)
 	zip2d(23,23,25)
 	zip1d(0,28,0)
+	PRFM 832(R26), PLDL1KEEP
 	FMOVQ 80(R19), F25
 	and16b(28,25,19)
 	smax(28,28,1)
@@ -4023,9 +4105,7 @@ next:
 	FMOVQ 0(R1), F25
 	FMOVQ F19, 112(RSP)
 	FMOVQ 16(R1), F19
-	FMOVQ 0(R2), F18
-	PRFM 832(R26), PLDL1KEEP
-	FMOVQ 16(R2), F20
+	FLDPQ 0(R2), (F18, F20)
 	FMOVQ F10, 128(RSP)
 	FMOVQ 0(R3), F10
 	FMOVQ F9, 144(RSP)
@@ -4043,12 +4123,12 @@ next:
 	zip2(19,31,19)
 	zip2(9,20,9)
 	zip1d(20,25,28)
+	PRFM 1088(R26), PLDL1KEEP
 	zip2d(25,25,28)
 	zip1d(9,19,9)
 	fsub(19,18,29)
 	fsub(28,14,21)
 	fsub(30,10,6)
-	PRFM 1088(R26), PLDL1KEEP
 	FMOVQ 1040(R19), F31
 	FMOVQ F10, 176(RSP)
 	fmul(10,25,31)
@@ -4071,6 +4151,7 @@ next:
 	FMOVQ 784(R19), F21
 	FMOVQ F29, 256(RSP)
 	fmul(29,0,21)
+	PRFM 576(R26), PLDL1KEEP
 	fsub(14,14,29)
 	FMOVQ 720(R19), F29
 	FMOVQ F3, 272(RSP)
@@ -4083,7 +4164,6 @@ next:
 	fsub(10,10,14)
 	fsub(3,6,3)
 	fsub(6,18,29)
-	PRFM 576(R26), PLDL1KEEP
 	fadd(10,19,10)
 	fadd(3,28,3)
 	fadd(6,30,6)
@@ -4095,30 +4175,30 @@ next:
 	FMOVQ 192(R19), F30
 	fmul(31,16,30)
 	fadd(29,29,31)
+	PRFM 256(R26), PLDL1KEEP
 	FMOVQ 256(R19), F31
 	FMOVQ F11, 288(RSP)
 	fmul(11,17,31)
 	fadd(11,29,11)
-	FMOVQ 4032(R19), F29
+	FMOVQ 4096(R19), F29
 	FMOVQ F12, 304(RSP)
 	FMOVQ 48(RSP), F12
 	FMOVQ F15, 320(RSP)
 	fmul(15,11,12)
 	FMOVQ F4, 336(RSP)
-	FMOVQ 3968(R19), F4
+	FMOVQ 4032(R19), F4
 	fadd(4,4,15)
-	FMOVQ F4, 3968(R19)
-	FMOVQ 3904(R19), F15
+	FMOVQ F4, 4032(R19)
+	FMOVQ 3968(R19), F15
 	FMOVQ F5, 352(RSP)
 	fmul(5,11,15)
 	FMOVQ F8, 368(RSP)
 	FMOVQ 32(R24), F8
 	fmul(5,5,8)
-	PRFM 256(R26), PLDL1KEEP
 	fcmgt(5,29,5)
 	FMOVQ 64(RSP), F21
 	FMOVQ F2, 384(RSP)
-	FMOVQ 2688(R19), F2
+	FMOVQ 2752(R19), F2
 	bsl(5,21,2)
 	fmaxnm(2,4,1)
 	fmul(2,2,5)
@@ -4127,6 +4207,7 @@ next:
 	fsub(2,29,2)
 	fmaxnm(2,2,1)
 	fsub(4,20,22)
+	PRFM 4096(R26), PLDL1KEEP
 	fsub(5,25,23)
 	fsub(11,9,0)
 	FMOVQ 144(R19), F15
@@ -4141,21 +4222,21 @@ next:
 	FMOVQ F0, 448(RSP)
 	fmul(0,6,20)
 	fadd(0,9,0)
-	FMOVQ 4048(R19), F9
-	PRFM 3840(R26), PLDL1KEEP
+	FMOVQ 4112(R19), F9
 	fmul(12,0,12)
 	FMOVQ F23, 464(RSP)
-	FMOVQ 3984(R19), F23
+	FMOVQ 4048(R19), F23
 	fadd(12,23,12)
-	FMOVQ F12, 3984(R19)
-	FMOVQ 3920(R19), F23
+	FMOVQ F12, 4048(R19)
+	FMOVQ 3984(R19), F23
 	FMOVQ F22, 480(RSP)
 	fmul(22,0,23)
 	fmul(8,22,8)
 	fcmgt(8,9,8)
-	FMOVQ 2704(R19), F22
+	FMOVQ 2768(R19), F22
 	bsl(8,21,22)
 	fmaxnm(12,12,1)
+	PRFM 3840(R26), PLDL1KEEP
 	fmul(8,12,8)
 	fadd(0,0,8)
 	fmul(0,23,0)
@@ -4164,11 +4245,10 @@ next:
 	FMOVQ 2368(R19), F8
 	fcmgt0(8,8)
 	bsl(8,2,29)
-	FMOVQ F8, 4032(R19)
+	FMOVQ F8, 4096(R19)
 	fsub(2,8,29)
 	FMOVQ 320(R19), F12
 	fmul(21,13,12)
-	PRFM 2560(R26), PLDL1KEEP
 	FMOVQ 384(R19), F22
 	fmul(23,16,22)
 	fadd(21,21,23)
@@ -4177,28 +4257,29 @@ next:
 	fadd(21,21,29)
 	FMOVQ 512(R19), F29
 	fmul(13,13,29)
+	PRFM 2560(R26), PLDL1KEEP
 	FMOVQ 576(R19), F1
 	fmul(16,16,1)
 	fadd(13,13,16)
 	FMOVQ 640(R19), F16
 	fmul(17,17,16)
 	fadd(13,13,17)
-	FMOVQ 2880(R19), F17
+	FMOVQ 2944(R19), F17
 	fsub(17,21,17)
-	FMOVQ 2944(R19), F21
+	FMOVQ 3008(R19), F21
 	fsub(13,13,21)
-	FMOVQ 4096(R19), F21
+	FMOVQ 4160(R19), F21
 	FMOVQ F7, 496(RSP)
 	fmul(7,21,17)
-	FMOVQ 4160(R19), F27
+	FMOVQ 4224(R19), F27
 	fmul(24,27,13)
 	fadd(7,7,24)
-	PRFM 320(R26), PLDL1KEEP
 	FMOVQ 2384(R19), F24
 	fcmgt0(24,24)
 	bsl(24,0,9)
-	FMOVQ F24, 4048(R19)
+	FMOVQ F24, 4112(R19)
 	fsub(0,24,9)
+	PRFM 320(R26), PLDL1KEEP
 	FMOVQ 336(R19), F9
 	fmul(9,10,9)
 	FMOVQ 400(R19), F26
@@ -4215,39 +4296,39 @@ next:
 	FMOVQ 656(R19), F10
 	fmul(6,6,10)
 	fadd(3,3,6)
-	FMOVQ 2896(R19), F6
+	FMOVQ 2960(R19), F6
 	fsub(6,9,6)
-	PRFM 3904(R26), PLDL1KEEP
-	FMOVQ 2960(R19), F9
+	FMOVQ 3024(R19), F9
 	fsub(3,3,9)
-	FMOVQ 4112(R19), F9
+	FMOVQ 4176(R19), F9
 	fmul(10,9,6)
-	FMOVQ 4176(R19), F26
+	FMOVQ 4240(R19), F26
 	fmul(16,26,3)
+	PRFM 4160(R26), PLDL1KEEP
 	fadd(10,10,16)
 	fmul(16,27,17)
-	FMOVQ 4224(R19), F1
+	FMOVQ 4288(R19), F1
 	fmul(29,1,13)
 	fadd(16,16,29)
 	FMOVQ 96(RSP), F29
 	fmul(7,7,29)
 	fmul(16,16,29)
-	FMOVQ 3200(R19), F23
-	fsub(7,23,7)
 	FMOVQ 3264(R19), F23
+	fsub(7,23,7)
+	FMOVQ 3328(R19), F23
 	fsub(16,23,16)
-	FMOVQ 4288(R19), F23
-	fmul(23,23,2)
-	fadd(17,17,23)
 	FMOVQ 4352(R19), F23
 	fmul(23,23,2)
+	fadd(17,17,23)
+	FMOVQ 4416(R19), F23
+	fmul(23,23,2)
 	fadd(13,13,23)
-	FMOVQ 3008(R19), F23
-	PRFM 2624(R26), PLDL1KEEP
-	FMOVQ 3072(R19), F22
+	FMOVQ 3072(R19), F23
+	FMOVQ 3136(R19), F22
 	fmul(21,21,17)
 	fmul(12,27,13)
 	fadd(12,21,12)
+	PRFM 3904(R26), PLDL1KEEP
 	fmul(21,27,17)
 	fmul(1,1,13)
 	fadd(1,21,1)
@@ -4260,18 +4341,18 @@ next:
 	fsub(1,1,16)
 	fmul(1,1,21)
 	fadd(1,16,1)
-	FMOVQ 2816(R19), F27
+	FMOVQ 2880(R19), F27
 	fmul(17,17,27)
 	fmul(13,13,27)
 	fsub(17,23,17)
 	fsub(13,22,13)
-	FMOVQ 2752(R19), F27
+	FMOVQ 2816(R19), F27
 	fmul(8,8,27)
 	fmul(27,12,12)
 	fmul(20,1,1)
-	PRFM 2304(R26), PLDL1KEEP
 	fadd(20,27,20)
 	fsqrt(20,20)
+	PRFM 2624(R26), PLDL1KEEP
 	fcmgt(20,8,20)
 	fmul(27,17,17)
 	fmul(25,13,13)
@@ -4284,19 +4365,19 @@ next:
 	fmul(13,13,25)
 	bit(17,12,20)
 	bit(13,1,20)
-	FMOVQ F17, 3008(R19)
-	FMOVQ F13, 3072(R19)
+	FMOVQ F17, 3072(R19)
+	FMOVQ F13, 3136(R19)
 	fsub(1,17,23)
 	fsub(12,13,22)
-	FMOVQ 3008(R19), F13
+	FMOVQ 3072(R19), F13
 	bit(13,7,20)
-	FMOVQ 3072(R19), F7
-	bsl(20,16,7)
-	FMOVQ F13, 3200(R19)
-	PRFM 2816(R26), PLDL1KEEP
-	FMOVQ F20, 3264(R19)
 	FMOVQ 3136(R19), F7
-	FMOVQ 4416(R19), F13
+	bsl(20,16,7)
+	FMOVQ F13, 3264(R19)
+	FMOVQ F20, 3328(R19)
+	FMOVQ 3200(R19), F7
+	PRFM 2304(R26), PLDL1KEEP
+	FMOVQ 4480(R19), F13
 	fmul(8,8,13)
 	fmul(13,14,28)
 	fmul(14,18,30)
@@ -4304,24 +4385,24 @@ next:
 	fmul(14,19,31)
 	fadd(13,13,14)
 	fmul(14,26,6)
-	FMOVQ 4240(R19), F16
+	FMOVQ 4304(R19), F16
 	fmul(17,16,3)
 	fadd(14,14,17)
 	fmul(10,10,29)
 	fmul(14,14,29)
-	FMOVQ 3216(R19), F17
-	fsub(10,17,10)
 	FMOVQ 3280(R19), F17
+	fsub(10,17,10)
+	FMOVQ 3344(R19), F17
 	fsub(14,17,14)
-	FMOVQ 4304(R19), F17
-	fmul(17,17,0)
-	fadd(6,6,17)
 	FMOVQ 4368(R19), F17
 	fmul(17,17,0)
+	fadd(6,6,17)
+	FMOVQ 4432(R19), F17
+	fmul(17,17,0)
 	fadd(3,3,17)
-	PRFM 4096(R26), PLDL1KEEP
-	FMOVQ 3024(R19), F17
-	FMOVQ 3088(R19), F18
+	PRFM 2816(R26), PLDL1KEEP
+	FMOVQ 3088(R19), F17
+	FMOVQ 3152(R19), F18
 	fmul(9,9,6)
 	fmul(19,26,3)
 	fadd(9,9,19)
@@ -4336,15 +4417,15 @@ next:
 	fsub(16,16,14)
 	fmul(16,16,21)
 	fadd(16,14,16)
-	FMOVQ 2832(R19), F19
+	FMOVQ 2896(R19), F19
 	fmul(6,6,19)
 	fmul(3,3,19)
 	fsub(6,17,6)
 	fsub(3,18,3)
-	FMOVQ 2768(R19), F19
+	PRFM 2368(R26), PLDL1KEEP
+	FMOVQ 2832(R19), F19
 	fmul(19,24,19)
 	fmul(20,9,9)
-	PRFM 2368(R26), PLDL1KEEP
 	fmul(21,16,16)
 	fadd(20,20,21)
 	fsqrt(20,20)
@@ -4359,19 +4440,19 @@ next:
 	fmul(3,3,21)
 	bit(6,9,20)
 	bit(3,16,20)
-	FMOVQ F6, 3024(R19)
-	FMOVQ F3, 3088(R19)
+	FMOVQ F6, 3088(R19)
+	FMOVQ F3, 3152(R19)
 	fsub(6,6,17)
 	fsub(3,3,18)
-	FMOVQ 3024(R19), F9
+	FMOVQ 3088(R19), F9
 	bit(9,10,20)
-	FMOVQ 3088(R19), F10
-	bsl(20,14,10)
-	FMOVQ F9, 3216(R19)
 	PRFM 2880(R26), PLDL1KEEP
-	FMOVQ F20, 3280(R19)
-	FMOVQ 3152(R19), F9
-	FMOVQ 4432(R19), F10
+	FMOVQ 3152(R19), F10
+	bsl(20,14,10)
+	FMOVQ F9, 3280(R19)
+	FMOVQ F20, 3344(R19)
+	FMOVQ 3216(R19), F9
+	FMOVQ 4496(R19), F10
 	fmul(10,19,10)
 	fmul(4,4,15)
 	FMOVQ 208(R19), F14
@@ -4380,7 +4461,7 @@ next:
 	FMOVQ 272(R19), F5
 	fmul(11,11,5)
 	fadd(4,4,11)
-	FMOVQ 4480(R19), F11
+	FMOVQ 4544(R19), F11
 	fmul(11,13,11)
 	fsub(11,7,11)
 	fneg(13,8)
@@ -4388,16 +4469,16 @@ next:
 	bsl(16,11,13)
 	fcmgt(11,8,16)
 	bsl(11,16,8)
-	FMOVQ F11, 3136(R19)
+	FMOVQ F11, 3200(R19)
 	fsub(7,11,7)
 	fmul(8,28,2)
+	PRFM 3072(R26), PLDL1KEEP
 	fmul(11,30,2)
 	fmul(2,31,2)
 	FMOVQ 320(R19), F13
 	fmul(13,13,1)
 	FMOVQ 384(R19), F16
 	fmul(16,16,1)
-	PRFM 4160(R26), PLDL1KEEP
 	FMOVQ 448(R19), F17
 	fmul(1,17,1)
 	FMOVQ 512(R19), F17
@@ -4421,16 +4502,16 @@ next:
 	FMOVQ 704(R19), F16
 	fmul(17,16,1)
 	fsub(13,13,17)
-	FMOVQ 4496(R19), F17
+	FMOVQ 4560(R19), F17
 	fmul(4,4,17)
+	PRFM 3328(R26), PLDL1KEEP
 	fsub(4,9,4)
 	fneg(17,10)
 	fcmgt(18,4,17)
 	bsl(18,4,17)
 	fcmgt(4,10,18)
 	bsl(4,18,10)
-	PRFM 3072(R26), PLDL1KEEP
-	FMOVQ F4, 3152(R19)
+	FMOVQ F4, 3216(R19)
 	fsub(4,4,9)
 	fmul(9,15,0)
 	fmul(10,14,0)
@@ -4452,6 +4533,7 @@ next:
 	fadd(3,6,3)
 	fadd(6,9,17)
 	fadd(9,10,18)
+	PRFM 4352(R26), PLDL1KEEP
 	fadd(0,0,3)
 	FMOVQ 784(R19), F3
 	fmul(10,3,0)
@@ -4462,7 +4544,6 @@ next:
 	FMOVQ 720(R19), F18
 	fmul(19,18,0)
 	fsub(17,17,19)
-	PRFM 4352(R26), PLDL1KEEP
 	fmul(16,16,11)
 	fmul(2,2,8)
 	fsub(2,16,2)
@@ -4482,12 +4563,12 @@ next:
 	fadd(12,12,21)
 	fmul(22,7,30)
 	fadd(13,13,22)
+	PRFM 3136(R26), PLDL1KEEP
 	fmul(7,7,31)
 	fadd(2,2,7)
 	fadd(19,19,21)
 	fadd(20,20,22)
 	fadd(7,16,7)
-	PRFM 3136(R26), PLDL1KEEP
 	FMOVQ 1088(R19), F16
 	fmul(16,8,16)
 	FMOVQ 1152(R19), F21
@@ -4510,6 +4591,7 @@ next:
 	fadd(8,23,8)
 	FMOVQ 144(RSP), F23
 	fadd(11,23,11)
+	PRFM 3392(R26), PLDL1KEEP
 	FMOVQ 128(RSP), F23
 	fadd(1,23,1)
 	FMOVQ 1472(R19), F23
@@ -4517,7 +4599,6 @@ next:
 	FMOVQ 1664(R19), F24
 	fmul(25,13,24)
 	fadd(23,23,25)
-	PRFM 4416(R26), PLDL1KEEP
 	FMOVQ 1728(R19), F25
 	fmul(26,2,25)
 	fadd(23,23,26)
@@ -4534,6 +4615,7 @@ next:
 	FMOVQ 1600(R19), F13
 	fmul(2,2,13)
 	fadd(2,12,2)
+	PRFM 4416(R26), PLDL1KEEP
 	FMOVQ 368(RSP), F12
 	fsub(12,12,23)
 	FMOVQ 352(RSP), F13
@@ -4551,7 +4633,6 @@ next:
 	fmul(24,24,6)
 	FMOVQ 912(R19), F25
 	fmul(26,25,0)
-	PRFM 1280(R26), PLDL1KEEP
 	fsub(24,24,26)
 	fmul(25,25,9)
 	fmul(18,18,6)
@@ -4563,6 +4644,7 @@ next:
 	fmul(4,4,5)
 	fadd(3,3,4)
 	fadd(5,23,15)
+	PRFM 1280(R26), PLDL1KEEP
 	fadd(14,24,14)
 	fadd(4,18,4)
 	FMOVQ 1104(R19), F15
@@ -4577,7 +4659,6 @@ next:
 	fsub(18,24,18)
 	FMOVQ 224(RSP), F24
 	fsub(23,24,23)
-	PRFM 1536(R26), PLDL1KEEP
 	FMOVQ 1296(R19), F24
 	fmul(6,6,24)
 	FMOVQ 1360(R19), F24
@@ -4590,6 +4671,7 @@ next:
 	fadd(9,24,9)
 	FMOVQ 176(RSP), F24
 	fadd(0,24,0)
+	PRFM 1536(R26), PLDL1KEEP
 	FMOVQ 1488(R19), F24
 	fmul(24,10,24)
 	FMOVQ 1680(R19), F25
@@ -4606,7 +4688,6 @@ next:
 	fmul(28,3,27)
 	fadd(25,25,28)
 	fmul(10,10,26)
-	PRFM 1792(R26), PLDL1KEEP
 	fmul(17,17,27)
 	fadd(10,10,17)
 	FMOVQ 1616(R19), F17
@@ -4618,6 +4699,7 @@ next:
 	fsub(17,17,25)
 	FMOVQ 448(RSP), F24
 	fsub(3,24,3)
+	PRFM 1792(R26), PLDL1KEEP
 	FMOVQ 1856(R19), F24
 	fmul(24,19,24)
 	FMOVQ 2048(R19), F25
@@ -4633,7 +4715,6 @@ next:
 	FMOVQ 2176(R19), F27
 	fmul(28,7,27)
 	fadd(25,25,28)
-	PRFM 1344(R26), PLDL1KEEP
 	fmul(19,19,26)
 	fmul(20,20,27)
 	fadd(19,19,20)
@@ -4644,6 +4725,7 @@ next:
 	fadd(19,19,24)
 	FMOVQ 304(RSP), F20
 	fadd(20,20,25)
+	PRFM 1344(R26), PLDL1KEEP
 	FMOVQ 288(RSP), F24
 	fadd(7,24,7)
 	FMOVQ 0(R19), F24
@@ -4678,11 +4760,11 @@ next:
 	zip2d(22,22,29)
 	FSTPQ (F13, F22), 0(R1)
 	FSTPD (F16, F21), 0(R2)
-	PRFM 1600(R26), PLDL1KEEP
 	FSTPD (F12, F2), 16(R2)
 	zip2d(13,16,21)
 	zip2d(2,12,2)
 	FSTPQ (F13, F2), 0(R3)
+	PRFM 1600(R26), PLDL1KEEP
 	FMOVQ 64(R19), F2
 	smax(2,2,25)
 	zip1(12,8,11)
@@ -4716,8 +4798,8 @@ next:
 	FSTPD (F19, F7), 16(R2)
 	zip2d(1,8,1)
 	zip2d(7,19,7)
-	PRFM 1856(R26), PLDL1KEEP
 	FSTPQ (F1, F7), 0(R3)
+	PRFM 1856(R26), PLDL1KEEP
 	FMOVQ 1872(R19), F1
 	fmul(1,5,1)
 	FMOVQ 2064(R19), F2
@@ -4739,13 +4821,13 @@ next:
 	FMOVQ 2000(R19), F7
 	fmul(4,4,7)
 	fadd(4,5,4)
-	PRFM 2048(R26), PLDL1KEEP
 	FMOVQ 432(RSP), F5
 	fadd(1,5,1)
 	FMOVQ 416(RSP), F5
 	fadd(2,5,2)
 	FMOVQ 400(RSP), F5
 	fadd(4,5,4)
+	PRFM 2048(R26), PLDL1KEEP
 	FMOVQ 16(R19), F5
 	FMOVQ 112(RSP), F7
 	orn(5,5,7)
@@ -4781,9 +4863,8 @@ next:
 	FSTPD (F10, F3), 16(R2)
 	zip2d(8,12,13)
 	zip2d(3,10,3)
-	FMOVQ F8, 0(R3)
+	FSTPQ (F8, F3), 0(R3)
 	PRFM 2112(R26), PLDL1KEEP
-	FMOVQ F3, 16(R3)
 	FMOVQ 80(R19), F3
 	orn(3,3,7)
 	smax(3,3,25)
@@ -4825,11 +4906,11 @@ next:
 	ADD $32, R25
 	ANDS $63, R25
 	BNE next
-	ADD $4480, R19
+	ADD $4544, R19
 	B next
 last:
 	VDUP R23, V0.S4
-	ADD $4544, R19, R26
+	ADD $4608, R19, R26
 	ADD R25<<1, R26
 	ADD R25, R26
 	PRFM 0(R26), PLDL1KEEP
@@ -4859,9 +4940,9 @@ last:
 	zip1d(8,2,12)
 	zip2d(2,2,12)
 	zip1d(4,4,6)
+	PRFM 768(R26), PLDL1KEEP
 	zip1(6,5,7)
 	zip1(10,9,11)
-	PRFM 768(R26), PLDL1KEEP
 	zip2(5,5,7)
 	zip2(7,9,11)
 	zip1d(9,6,10)
@@ -4889,10 +4970,10 @@ last:
 	zip2(13,15,17)
 	zip1d(15,10,19)
 	zip2d(10,10,19)
+	PRFM 1024(R26), PLDL1KEEP
 	zip1d(11,11,13)
 	zip1(13,12,14)
 	zip1(17,16,18)
-	PRFM 1024(R26), PLDL1KEEP
 	zip2(12,12,14)
 	zip2(14,16,18)
 	zip1d(16,13,17)
@@ -4913,9 +4994,9 @@ last:
 	fmul(24,16,21)
 	fmul(25,13,22)
 	fsub(24,24,25)
+	PRFM 512(R26), PLDL1KEEP
 	FMOVQ 832(R19), F25
 	fmul(26,6,25)
-	PRFM 512(R26), PLDL1KEEP
 	FMOVQ 768(R19), F27
 	fmul(28,5,27)
 	fsub(26,26,28)
@@ -4935,23 +5016,23 @@ last:
 	fsub(20,16,9)
 	fsub(23,13,6)
 	fsub(24,12,5)
+	PRFM 256(R26), PLDL1KEEP
 	FMOVQ 128(R19), F26
 	fmul(29,14,26)
 	FMOVQ 192(R19), F30
 	fmul(31,17,30)
 	fadd(29,29,31)
-	PRFM 256(R26), PLDL1KEEP
 	FMOVQ 256(R19), F31
 	fmul(7,18,31)
 	fadd(7,29,7)
-	FMOVQ 4032(R19), F29
+	FMOVQ 4096(R19), F29
 	FMOVQ 48(RSP), F1
 	fmul(1,7,1)
 	FMOVQ F0, 112(RSP)
-	FMOVQ 3968(R19), F0
+	FMOVQ 4032(R19), F0
 	fadd(0,0,1)
-	FMOVQ F0, 3968(R19)
-	FMOVQ 3904(R19), F1
+	FMOVQ F0, 4032(R19)
+	FMOVQ 3968(R19), F1
 	FMOVQ F12, 128(RSP)
 	fmul(12,7,1)
 	FMOVQ F13, 144(RSP)
@@ -4960,10 +5041,11 @@ last:
 	fcmgt(12,29,12)
 	FMOVQ 64(RSP), F13
 	FMOVQ F16, 160(RSP)
-	FMOVQ 2688(R19), F16
+	FMOVQ 2752(R19), F16
 	bsl(12,13,16)
 	fmaxnm(0,0,3)
 	fmul(0,0,12)
+	PRFM 4096(R26), PLDL1KEEP
 	fadd(0,7,0)
 	fmul(0,1,0)
 	fsub(0,29,0)
@@ -4971,8 +5053,7 @@ last:
 	FMOVQ 2368(R19), F1
 	fcmgt0(1,1)
 	bsl(1,0,29)
-	PRFM 3840(R26), PLDL1KEEP
-	FMOVQ F1, 4032(R19)
+	FMOVQ F1, 4096(R19)
 	fsub(0,1,29)
 	FMOVQ 320(R19), F7
 	fmul(12,14,7)
@@ -4987,43 +5068,43 @@ last:
 	FMOVQ 576(R19), F3
 	fmul(17,17,3)
 	fadd(14,14,17)
+	PRFM 3840(R26), PLDL1KEEP
 	FMOVQ 640(R19), F17
 	fmul(18,18,17)
 	fadd(14,14,18)
-	FMOVQ 2880(R19), F18
-	fsub(12,12,18)
 	FMOVQ 2944(R19), F18
+	fsub(12,12,18)
+	FMOVQ 3008(R19), F18
 	fsub(14,14,18)
-	PRFM 2560(R26), PLDL1KEEP
-	FMOVQ 4096(R19), F18
+	FMOVQ 4160(R19), F18
 	FMOVQ F5, 176(RSP)
 	fmul(5,18,12)
 	FMOVQ F6, 192(RSP)
-	FMOVQ 4160(R19), F6
+	FMOVQ 4224(R19), F6
 	FMOVQ F9, 208(RSP)
 	fmul(9,6,14)
 	fadd(5,5,9)
 	fmul(9,6,12)
-	FMOVQ 4224(R19), F22
+	FMOVQ 4288(R19), F22
 	fmul(19,22,14)
 	fadd(9,9,19)
 	FMOVQ 96(RSP), F19
 	fmul(5,5,19)
 	fmul(9,9,19)
-	FMOVQ 3200(R19), F19
-	fsub(5,19,5)
 	FMOVQ 3264(R19), F19
+	fsub(5,19,5)
+	PRFM 2560(R26), PLDL1KEEP
+	FMOVQ 3328(R19), F19
 	fsub(9,19,9)
-	FMOVQ 4288(R19), F19
-	fmul(19,19,0)
-	fadd(12,12,19)
 	FMOVQ 4352(R19), F19
 	fmul(19,19,0)
+	fadd(12,12,19)
+	FMOVQ 4416(R19), F19
+	fmul(19,19,0)
 	fadd(14,14,19)
-	FMOVQ 3008(R19), F19
-	FMOVQ 3072(R19), F21
+	FMOVQ 3072(R19), F19
+	FMOVQ 3136(R19), F21
 	fmul(18,18,12)
-	PRFM 2304(R26), PLDL1KEEP
 	FMOVQ F11, 224(RSP)
 	fmul(11,6,14)
 	fadd(11,18,11)
@@ -5039,19 +5120,19 @@ last:
 	fsub(6,6,9)
 	fmul(6,6,18)
 	fadd(6,9,6)
-	FMOVQ 2816(R19), F18
+	PRFM 2304(R26), PLDL1KEEP
+	FMOVQ 2880(R19), F18
 	fmul(12,12,18)
 	fmul(14,14,18)
 	fsub(12,19,12)
 	fsub(14,21,14)
-	FMOVQ 2752(R19), F18
+	FMOVQ 2816(R19), F18
 	fmul(1,1,18)
 	fmul(18,11,11)
 	fmul(22,6,6)
 	fadd(18,18,22)
 	fsqrt(18,18)
 	fcmgt(18,1,18)
-	PRFM 2816(R26), PLDL1KEEP
 	fmul(22,12,12)
 	fmul(28,14,14)
 	fadd(22,22,28)
@@ -5063,34 +5144,35 @@ last:
 	fmul(14,14,22)
 	bit(12,11,18)
 	bit(14,6,18)
-	FMOVQ F12, 3008(R19)
-	FMOVQ F14, 3072(R19)
+	PRFM 2816(R26), PLDL1KEEP
+	FMOVQ F12, 3072(R19)
+	FMOVQ F14, 3136(R19)
 	fsub(6,12,19)
 	fsub(11,14,21)
-	FMOVQ 3008(R19), F12
+	FMOVQ 3072(R19), F12
 	bit(12,5,18)
-	FMOVQ 3072(R19), F5
-	bsl(18,9,5)
-	FMOVQ F12, 3200(R19)
-	FMOVQ F18, 3264(R19)
 	FMOVQ 3136(R19), F5
-	FMOVQ 4416(R19), F9
+	bsl(18,9,5)
+	FMOVQ F12, 3264(R19)
+	FMOVQ F18, 3328(R19)
+	FMOVQ 3200(R19), F5
+	FMOVQ 4480(R19), F9
 	fmul(1,1,9)
-	PRFM 4096(R26), PLDL1KEEP
 	fmul(9,20,26)
 	fmul(12,23,30)
 	fadd(9,9,12)
 	fmul(12,24,31)
 	fadd(9,9,12)
-	FMOVQ 4480(R19), F12
+	FMOVQ 4544(R19), F12
 	fmul(9,9,12)
 	fsub(9,5,9)
 	fneg(12,1)
 	fcmgt(14,9,12)
+	PRFM 3072(R26), PLDL1KEEP
 	bsl(14,9,12)
 	fcmgt(9,1,14)
 	bsl(9,14,1)
-	FMOVQ F9, 3136(R19)
+	FMOVQ F9, 3200(R19)
 	fsub(1,9,5)
 	fmul(5,26,0)
 	fmul(9,30,0)
@@ -5101,7 +5183,6 @@ last:
 	fmul(13,11,29)
 	fadd(7,7,13)
 	fmul(3,11,3)
-	PRFM 3072(R26), PLDL1KEEP
 	fadd(3,12,3)
 	fmul(11,11,17)
 	fadd(6,6,11)
@@ -5110,6 +5191,7 @@ last:
 	fadd(0,0,6)
 	fmul(6,27,0)
 	fmul(7,25,3)
+	PRFM 3328(R26), PLDL1KEEP
 	fsub(6,6,7)
 	fmul(7,25,5)
 	FMOVQ 704(R19), F9
@@ -5130,7 +5212,6 @@ last:
 	fmul(14,14,3)
 	fmul(11,11,5)
 	fsub(11,14,11)
-	PRFM 4352(R26), PLDL1KEEP
 	fmul(14,1,26)
 	fadd(6,6,14)
 	fmul(16,1,30)
@@ -5138,6 +5219,7 @@ last:
 	fmul(1,1,31)
 	fadd(9,9,1)
 	fadd(12,12,14)
+	PRFM 4352(R26), PLDL1KEEP
 	fadd(13,13,16)
 	fadd(1,11,1)
 	FMOVQ 1088(R19), F11
@@ -5155,11 +5237,11 @@ last:
 	fmul(3,3,11)
 	FMOVQ 1408(R19), F11
 	fmul(0,0,11)
-	PRFM 1280(R26), PLDL1KEEP
 	fadd(5,15,5)
 	fadd(3,10,3)
 	FMOVQ 224(RSP), F10
 	fadd(0,10,0)
+	PRFM 1280(R26), PLDL1KEEP
 	FMOVQ 1472(R19), F10
 	fmul(10,6,10)
 	FMOVQ 1664(R19), F11
@@ -5181,13 +5263,13 @@ last:
 	FMOVQ 1600(R19), F7
 	fmul(7,9,7)
 	fadd(6,6,7)
-	PRFM 1536(R26), PLDL1KEEP
 	FMOVQ 208(RSP), F7
 	fsub(7,7,10)
 	FMOVQ 192(RSP), F9
 	fsub(9,9,11)
 	FMOVQ 176(RSP), F10
 	fsub(6,10,6)
+	PRFM 1536(R26), PLDL1KEEP
 	FMOVQ 1856(R19), F10
 	fmul(10,12,10)
 	FMOVQ 2048(R19), F11
@@ -5209,13 +5291,13 @@ last:
 	FMOVQ 1984(R19), F13
 	fmul(1,1,13)
 	fadd(1,12,1)
-	PRFM 1792(R26), PLDL1KEEP
 	FMOVQ 160(RSP), F12
 	fadd(10,12,10)
 	FMOVQ 144(RSP), F12
 	fadd(11,12,11)
 	FMOVQ 128(RSP), F12
 	fadd(1,12,1)
+	PRFM 1792(R26), PLDL1KEEP
 	FMOVQ 0(R19), F12
 	FMOVQ 112(RSP), F13
 	orn(12,12,13)
@@ -5253,8 +5335,8 @@ last:
 	FSTPD (F7, F6), 16(R2)
 	zip2d(2,2,4)
 	zip2d(4,7,6)
-	PRFM 2048(R26), PLDL1KEEP
 	FSTPQ (F2, F4), 0(R3)
+	PRFM 2048(R26), PLDL1KEEP
 	FMOVQ 64(R19), F2
 	orn(2,2,13)
 	smax(2,2,14)
@@ -5300,7 +5382,7 @@ DATA iterateContacts1Constants<>+24(SB)/8, $0x700000006
 SPLAT(iterateContacts1Constants,32,0xffffffff)
 SPLAT(iterateContacts1Constants,48,0x3f800000)
 GLOBL iterateContacts1Constants<>(SB), RODATA|NOPTR, $64
-TEXT ·IterateContacts1NEON(SB), 0, $408-32
+TEXT ·IterateContacts1NEON(SB), 0, $392-32
 	MOVD count+0(FP), R23
 	MOVD $iterateContacts1Constants<>(SB), R24
 	MOVD ZR, R25
@@ -5315,574 +5397,775 @@ TEXT ·IterateContacts1NEON(SB), 0, $408-32
 next:
 	CMP $4, R23
 	BLE last
-	ADD $4544, R19, R26
+	ADD $4608, R19, R26
 	ADD R25<<1, R26
 	ADD R25, R26
 	PRFM 0(R26), PLDL1KEEP
-	FMOVQ 4032(R19), F0
-	FMOVQ 0(R19), F1
-	movi0(2)
-	smax(3,1,2)
+	FMOVQ 0(R19), F0
+	movi0(1)
+	smax(2,0,1)
 	MOVD velocities+16(FP), R16
-	smov(0,3,0)
+	smov(0,2,0)
 	ADD R0<<5, R16, R0
-	smov(1,3,1)
+	smov(1,2,1)
 	ADD R1<<5, R16, R1
-	smov(2,3,2)
+	smov(2,2,2)
 	ADD R2<<5, R16, R2
-	smov(3,3,3)
+	smov(3,2,3)
 	ADD R3<<5, R16, R3
-	FLDPQ 0(R0), (F4, F5)
-	FLDPQ 0(R1), (F6, F7)
+	FLDPQ 0(R0), (F3, F4)
+	FLDPQ 0(R1), (F5, F6)
+	FLDPQ 0(R2), (F7, F8)
+	FLDPQ 0(R3), (F9, F10)
+	zip1(2,3,5)
+	zip1(11,7,9)
+	zip2(3,3,5)
+	zip2(5,7,9)
+	zip1d(7,2,11)
+	zip2d(2,2,11)
+	zip1d(3,3,5)
+	zip1(5,4,6)
+	zip1(9,8,10)
 	PRFM 768(R26), PLDL1KEEP
-	FLDPQ 0(R2), (F8, F9)
-	FLDPQ 0(R3), (F10, F11)
-	FMOVQ 64(R19), F3
-	smax(12,3,2)
+	zip2(4,4,6)
+	zip2(6,8,10)
+	zip1d(8,5,9)
+	zip2d(5,5,9)
+	zip1d(4,4,6)
+	FMOVQ 64(R19), F6
+	smax(9,6,1)
 	MOVD velocities+16(FP), R16
-	smov(0,12,0)
+	smov(0,9,0)
 	ADD R0<<5, R16, R0
-	smov(1,12,1)
+	smov(1,9,1)
 	ADD R1<<5, R16, R1
-	smov(2,12,2)
+	smov(2,9,2)
 	ADD R2<<5, R16, R2
-	smov(3,12,3)
+	smov(3,9,3)
 	ADD R3<<5, R16, R3
-	FLDPQ 0(R0), (F13, F14)
-	FLDPQ 0(R1), (F15, F16)
-	FLDPQ 0(R2), (F17, F18)
-	FLDPQ 0(R3), (F19, F20)
-	zip1(12,5,7)
-	zip1(21,9,11)
-	zip2(5,5,7)
-	zip2(7,9,11)
+	FLDPQ 0(R0), (F10, F11)
+	FLDPQ 0(R1), (F12, F13)
+	FLDPQ 0(R2), (F14, F15)
+	FLDPQ 0(R3), (F16, F17)
+	zip1(9,10,12)
+	zip1(18,14,16)
+	zip2(10,10,12)
+	zip2(12,14,16)
+	zip1d(14,9,18)
+	zip2d(9,9,18)
+	zip1d(10,10,12)
+	zip1(12,11,13)
 	PRFM 1024(R26), PLDL1KEEP
-	zip1(9,14,16)
-	zip1(11,18,20)
-	zip2(14,14,16)
-	zip2(16,18,20)
-	zip1d(18,12,21)
-	zip2d(12,12,21)
-	zip1d(5,5,7)
-	zip1d(7,9,11)
-	zip2d(9,9,11)
-	zip1d(11,14,16)
-	FMOVQ 1024(R19), F14
-	fmul(16,9,14)
+	zip1(16,15,17)
+	zip2(11,11,13)
+	zip2(13,15,17)
+	zip1d(15,12,16)
+	zip2d(12,12,16)
+	zip1d(11,11,13)
+	fsub(13,14,7)
+	fsub(16,9,2)
+	fsub(17,10,3)
+	FMOVQ 1024(R19), F18
+	fmul(19,12,18)
 	FMOVQ 960(R19), F20
 	fmul(21,11,20)
-	VDUP R23, V22.S4
-	FMOVQ 16(R24), F23
-	cmgt(22,22,23)
+	fsub(19,19,21)
+	FMOVQ 896(R19), F21
+	fmul(22,11,21)
+	fmul(23,15,18)
+	fsub(22,22,23)
+	fmul(23,15,20)
+	fmul(24,12,21)
+	fsub(23,23,24)
 	PRFM 512(R26), PLDL1KEEP
-	FMOVQ 16(R19), F23
-	and16b(24,23,22)
-	smax(24,24,2)
-	MOVD velocities+16(FP), R16
-	smov(0,24,0)
-	ADD R0<<5, R16, R0
-	smov(1,24,1)
-	ADD R1<<5, R16, R1
-	smov(2,24,2)
-	ADD R2<<5, R16, R2
-	smov(3,24,3)
-	ADD R3<<5, R16, R3
-	FLDPQ 0(R0), (F25, F26)
-	FLDPQ 0(R1), (F27, F28)
-	FLDPQ 0(R2), (F29, F30)
-	FLDPQ 0(R3), (F31, F23)
-	fsub(16,16,21)
-	zip1(21,4,6)
-	zip2(4,4,6)
-	zip1(6,8,10)
-	zip2(8,8,10)
-	zip1d(4,4,8)
-	FMOVQ 896(R19), F8
-	fmul(10,11,8)
-	zip1d(24,21,6)
-	zip2d(6,21,6)
-	zip1(21,13,15)
-	zip2(13,13,15)
-	PRFM 3840(R26), PLDL1KEEP
-	zip1(15,17,19)
-	zip2(17,17,19)
-	zip1d(13,13,17)
-	FMOVQ 80(R19), F17
-	and16b(19,17,22)
-	smax(19,19,2)
-	zip1d(17,21,15)
-	zip2d(15,21,15)
-	fsub(21,17,24)
-	FMOVQ F22, 80(RSP)
-	fsub(22,15,6)
-	fsub(3,13,4)
-	fmul(1,7,14)
-	fsub(1,10,1)
-	fmul(10,7,20)
-	FMOVQ F11, 96(RSP)
-	fmul(11,9,8)
-	fsub(10,10,11)
-	FMOVQ 832(R19), F11
-	FMOVQ F9, 112(RSP)
-	fmul(9,12,11)
-	FMOVQ F7, 128(RSP)
-	FMOVQ 768(R19), F7
-	fmul(8,5,7)
-	fsub(8,9,8)
-	fsub(8,16,8)
-	fadd(8,21,8)
-	PRFM 2048(R26), PLDL1KEEP
-	FMOVQ 704(R19), F9
-	fmul(16,5,9)
-	fmul(21,18,11)
-	fsub(16,16,21)
-	fsub(1,1,16)
-	fadd(1,22,1)
-	fmul(16,18,7)
-	fmul(21,12,9)
-	fsub(16,16,21)
-	fsub(10,10,16)
-	fadd(3,3,10)
-	FMOVQ 2432(R19), F10
-	fneg(10,10)
-	FMOVQ 3968(R19), F16
-	FMOVQ 48(RSP), F21
-	fadd(22,16,21)
-	fcmlt0(22,22)
-	FMOVQ F5, 144(RSP)
-	FMOVQ 2368(R19), F5
-	fcmgt0(5,5)
-	and16b(22,22,5)
-	PRFM 2304(R26), PLDL1KEEP
-	bic(16,16,22)
-	FMOVQ 128(R19), F22
-	fmul(14,8,22)
-	FMOVQ 192(R19), F20
-	FMOVQ F12, 160(RSP)
-	fmul(12,1,20)
-	fadd(12,14,12)
-	FMOVQ 256(R19), F14
-	fmul(9,3,14)
-	fadd(9,12,9)
-	fcmgt0(12,16)
-	FMOVQ 64(RSP), F11
-	FMOVQ 2240(R19), F7
-	bsl(12,11,7)
-	fmul(7,16,12)
-	fcmgt(12,7,10)
-	bsl(12,7,10)
-	fadd(7,9,12)
-	FMOVQ 4048(R19), F9
-	fcmgt0(10,12)
-	and16b(5,10,5)
-	FMOVQ 48(R24), F10
-	FMOVQ 2304(R19), F12
-	bsl(5,10,12)
-	PRFM 256(R26), PLDL1KEEP
-	FMOVQ 3904(R19), F12
-	fmul(7,12,7)
-	fsub(7,0,7)
-	fmaxnm(7,7,2)
-	fmul(5,7,5)
-	zip1(7,25,27)
-	zip2(12,25,27)
-	zip1(16,29,31)
-	zip2(25,29,31)
-	zip1d(12,12,25)
-	zip1d(25,7,16)
-	zip2d(7,7,16)
-	zip1(16,26,28)
-	zip2(26,26,28)
-	zip1(27,30,23)
-	zip2(23,30,23)
-	zip1d(23,26,23)
-	zip1d(26,16,27)
-	PRFM 64(R26), PLDL1KEEP
-	zip2d(16,16,27)
-	MOVD velocities+16(FP), R16
-	smov(0,19,0)
-	ADD R0<<5, R16, R0
-	smov(1,19,1)
-	ADD R1<<5, R16, R1
-	smov(2,19,2)
-	ADD R2<<5, R16, R2
-	smov(3,19,3)
-	ADD R3<<5, R16, R3
-	FLDPQ 0(R0), (F27, F28)
-	FLDPQ 0(R1), (F29, F30)
-	FMOVQ 0(R2), F31
-	FMOVQ F18, 176(RSP)
-	FMOVQ 16(R2), F18
-	FMOVQ F13, 192(RSP)
-	FMOVQ 0(R3), F13
-	FMOVQ F4, 208(RSP)
-	FMOVQ 16(R3), F4
-	zip1(19,27,29)
-	zip2(27,27,29)
-	FMOVQ F5, 4032(R19)
-	zip1(29,31,13)
-	zip2(13,31,13)
-	zip1d(13,27,13)
-	zip1d(27,19,29)
-	zip2d(19,19,29)
-	PRFM 832(R26), PLDL1KEEP
-	zip1(29,28,30)
-	zip2(28,28,30)
-	zip1(30,18,4)
-	zip2(4,18,4)
-	zip1d(4,28,4)
-	zip1d(18,29,30)
-	zip2d(28,29,30)
-	fsub(29,27,25)
-	fsub(30,19,7)
-	fsub(31,13,12)
-	FMOVQ F13, 224(RSP)
-	FMOVQ 1040(R19), F13
-	FMOVQ F12, 240(RSP)
-	fmul(12,28,13)
-	FMOVQ F19, 256(RSP)
-	FMOVQ 976(R19), F19
-	FMOVQ F7, 272(RSP)
-	fmul(7,4,19)
-	FMOVQ F27, 288(RSP)
-	FMOVQ 3008(R19), F27
-	PRFM 1088(R26), PLDL1KEEP
-	FMOVQ F25, 304(RSP)
-	FMOVQ 3072(R19), F25
-	fsub(7,12,7)
-	FMOVQ 912(R19), F12
-	FMOVQ F4, 320(RSP)
-	fmul(4,4,12)
-	fmul(13,18,13)
-	fsub(4,4,13)
-	fmul(13,18,19)
-	FMOVQ F28, 336(RSP)
-	fmul(28,28,12)
-	fsub(13,13,28)
-	FMOVQ 848(R19), F28
-	FMOVQ F18, 352(RSP)
-	fmul(18,16,28)
-	FMOVQ 784(R19), F12
-	fmul(19,23,12)
-	fsub(18,18,19)
-	fsub(7,7,18)
-	fadd(7,29,7)
-	FMOVQ 720(R19), F18
-	fmul(19,23,18)
-	fmul(29,26,28)
-	fsub(19,19,29)
-	PRFM 576(R26), PLDL1KEEP
-	fsub(4,4,19)
-	fadd(4,30,4)
-	fmul(19,26,12)
-	fmul(29,16,18)
-	fsub(19,19,29)
-	fsub(13,13,19)
-	fadd(13,31,13)
-	FMOVQ 2448(R19), F19
-	fneg(19,19)
-	FMOVQ 3984(R19), F29
-	fadd(21,29,21)
-	fcmlt0(21,21)
-	FMOVQ 2384(R19), F30
-	fcmgt0(30,30)
-	and16b(21,21,30)
-	bic(21,29,21)
-	FMOVQ 144(R19), F29
-	fmul(31,7,29)
-	FMOVQ F23, 368(RSP)
-	FMOVQ 208(R19), F23
-	FMOVQ F16, 384(RSP)
-	fmul(16,4,23)
-	fadd(16,31,16)
-	FMOVQ 272(R19), F31
-	FMOVQ F26, 400(RSP)
-	fmul(26,13,31)
-	PRFM 3904(R26), PLDL1KEEP
-	fadd(16,16,26)
-	fcmgt0(26,21)
-	FMOVQ 2256(R19), F18
-	bsl(26,11,18)
-	fmul(11,21,26)
-	fcmgt(18,11,19)
-	bsl(18,11,19)
-	fadd(11,16,18)
-	fcmgt0(16,18)
-	and16b(16,16,30)
-	FMOVQ 2320(R19), F18
-	bsl(16,10,18)
-	FMOVQ 3920(R19), F18
-	fmul(11,18,11)
-	fsub(11,9,11)
-	fmaxnm(11,11,2)
-	fmul(11,11,16)
-	PRFM 2112(R26), PLDL1KEEP
-	FMOVQ F11, 4048(R19)
-	FMOVQ 3024(R19), F16
-	FMOVQ 3088(R19), F18
-	fsub(0,5,0)
-	FMOVQ 2752(R19), F19
-	fmul(5,5,19)
-	FMOVQ 320(R19), F19
-	fmul(21,8,19)
-	FMOVQ 512(R19), F26
-	fmul(8,8,26)
-	FMOVQ 384(R19), F30
-	fmul(28,1,30)
-	fadd(21,21,28)
-	FMOVQ 576(R19), F28
-	fmul(1,1,28)
-	fadd(1,8,1)
-	FMOVQ 448(R19), F8
-	fmul(12,3,8)
-	fadd(12,21,12)
-	FMOVQ 640(R19), F21
-	fmul(3,3,21)
-	fadd(1,1,3)
-	PRFM 2368(R26), PLDL1KEEP
-	FMOVQ 2880(R19), F3
-	fsub(3,12,3)
-	FMOVQ 2944(R19), F12
-	fsub(1,1,12)
-	FMOVQ 4288(R19), F12
-	fmul(12,12,0)
-	fadd(3,3,12)
-	FMOVQ 4352(R19), F12
-	fmul(12,12,0)
-	fadd(1,1,12)
-	FMOVQ 4096(R19), F12
-	fmul(12,12,3)
-	FMOVQ 4160(R19), F31
-	fmul(23,31,1)
-	fadd(12,12,23)
-	fsub(12,27,12)
-	fmul(23,31,3)
-	FMOVQ 2816(R19), F31
-	fmul(3,3,31)
-	fsub(3,27,3)
-	FMOVQ 4224(R19), F29
-	fmul(29,29,1)
-	fadd(23,23,29)
-	fsub(23,25,23)
-	fmul(1,1,31)
-	fsub(1,25,1)
-	fmul(29,12,12)
-	fmul(31,23,23)
-	fadd(29,29,31)
-	PRFM 320(R26), PLDL1KEEP
-	fsqrt(29,29)
-	fcmgt(29,5,29)
-	fmul(31,3,3)
-	fmul(2,1,1)
-	fadd(2,31,2)
-	fsqrt(2,2)
-	fdiv(2,5,2)
-	fminnm(2,2,10)
-	fmul(3,3,2)
-	fmul(1,1,2)
-	bit(3,12,29)
-	bsl(29,23,1)
-	FMOVQ F3, 3008(R19)
-	FMOVQ F29, 3072(R19)
-	fsub(1,3,27)
-	fsub(2,29,25)
-	fsub(3,11,9)
-	FMOVQ 2768(R19), F5
-	fmul(5,11,5)
-	FMOVQ 336(R19), F9
-	fmul(11,7,9)
-	FMOVQ 528(R19), F12
-	fmul(7,7,12)
-	FMOVQ 400(R19), F23
-	fmul(25,4,23)
-	PRFM 2816(R26), PLDL1KEEP
-	fadd(11,11,25)
-	FMOVQ 592(R19), F25
-	fmul(4,4,25)
-	fadd(4,7,4)
-	FMOVQ 464(R19), F7
-	fmul(27,13,7)
-	fadd(11,11,27)
-	FMOVQ 656(R19), F27
-	fmul(13,13,27)
-	fadd(4,4,13)
-	FMOVQ 2896(R19), F13
-	fsub(11,11,13)
-	FMOVQ 2960(R19), F13
-	fsub(4,4,13)
-	FMOVQ 4304(R19), F13
-	fmul(13,13,3)
-	fadd(11,11,13)
-	FMOVQ 4368(R19), F13
-	fmul(13,13,3)
-	fadd(4,4,13)
-	FMOVQ 4112(R19), F13
-	fmul(13,13,11)
-	FMOVQ 4176(R19), F29
-	fmul(31,29,4)
-	fadd(13,13,31)
-	fsub(13,16,13)
+	FMOVQ 832(R19), F24
+	fmul(25,5,24)
+	FMOVQ 768(R19), F26
+	fmul(27,4,26)
+	fsub(25,25,27)
+	FMOVQ 704(R19), F27
+	fmul(28,4,27)
+	fmul(29,8,24)
+	fsub(28,28,29)
+	fmul(29,8,26)
+	fmul(30,5,27)
+	fsub(29,29,30)
+	fsub(19,19,25)
+	fsub(22,22,28)
+	fsub(23,23,29)
+	fadd(13,13,19)
+	fadd(16,16,22)
+	fadd(17,17,23)
+	FMOVQ 4096(R19), F19
+	FMOVQ 2432(R19), F22
+	fneg(22,22)
 	PRFM 4096(R26), PLDL1KEEP
-	fmul(29,29,11)
-	FMOVQ 2832(R19), F31
-	fmul(11,11,31)
-	fsub(11,16,11)
-	FMOVQ 4240(R19), F27
-	fmul(27,27,4)
+	FMOVQ 4032(R19), F23
+	FMOVQ 48(RSP), F25
+	fadd(28,23,25)
+	fcmlt0(28,28)
+	FMOVQ 2368(R19), F29
+	fcmgt0(29,29)
+	and16b(28,28,29)
+	bic(23,23,28)
+	FMOVQ 128(R19), F28
+	fmul(30,13,28)
+	FMOVQ 192(R19), F31
+	fmul(6,16,31)
+	fadd(6,30,6)
+	FMOVQ 256(R19), F30
+	fmul(0,17,30)
+	fadd(0,6,0)
+	fcmgt0(6,23)
+	FMOVQ F11, 80(RSP)
+	FMOVQ 64(RSP), F11
+	FMOVQ F12, 96(RSP)
+	FMOVQ 2240(R19), F12
+	bsl(6,11,12)
+	fmul(6,23,6)
+	fcmgt(12,6,22)
+	bsl(12,6,22)
+	fcmgt0(6,12)
+	PRFM 3840(R26), PLDL1KEEP
+	and16b(6,6,29)
+	FMOVQ 48(R24), F22
+	FMOVQ 2304(R19), F23
+	bsl(6,22,23)
+	fadd(0,0,12)
+	FMOVQ 3968(R19), F12
+	fmul(0,12,0)
+	fsub(0,19,0)
+	fmaxnm(0,0,1)
+	fmul(0,0,6)
+	VDUP R23, V6.S4
+	FMOVQ 16(R24), F12
+	cmgt(6,6,12)
+	FMOVQ 16(R19), F12
+	and16b(23,12,6)
+	smax(23,23,1)
+	MOVD velocities+16(FP), R16
+	smov(0,23,0)
+	ADD R0<<5, R16, R0
+	smov(1,23,1)
+	ADD R1<<5, R16, R1
+	smov(2,23,2)
+	ADD R2<<5, R16, R2
+	smov(3,23,3)
+	ADD R3<<5, R16, R3
+	FLDPQ 0(R0), (F29, F12)
+	FMOVQ F15, 112(RSP)
+	FMOVQ 0(R1), F15
+	FMOVQ F4, 128(RSP)
+	FMOVQ 16(R1), F4
+	FMOVQ F5, 144(RSP)
+	FMOVQ 0(R2), F5
+	PRFM 2048(R26), PLDL1KEEP
+	FMOVQ F8, 160(RSP)
+	FMOVQ 16(R2), F8
+	FLDPQ 0(R3), (F21, F18)
+	zip1(23,29,15)
+	zip1(20,5,21)
+	zip2(15,29,15)
+	zip2(5,5,21)
+	zip1d(21,23,20)
+	zip2d(20,23,20)
+	zip1d(5,15,5)
+	zip1(15,12,4)
+	zip1(23,8,18)
+	zip2(4,12,4)
+	zip2(8,8,18)
+	zip1d(12,15,23)
+	zip2d(15,15,23)
+	zip1d(4,4,8)
+	FMOVQ 80(R19), F8
+	and16b(18,8,6)
+	smax(18,18,1)
+	MOVD velocities+16(FP), R16
+	smov(0,18,0)
+	ADD R0<<5, R16, R0
+	smov(1,18,1)
+	ADD R1<<5, R16, R1
+	smov(2,18,2)
+	ADD R2<<5, R16, R2
+	smov(3,18,3)
+	ADD R3<<5, R16, R3
+	FLDPQ 0(R0), (F23, F29)
+	FMOVQ 0(R1), F8
+	PRFM 2304(R26), PLDL1KEEP
+	FMOVQ F6, 176(RSP)
+	FMOVQ 16(R1), F6
+	FLDPQ 0(R2), (F27, F24)
+	FMOVQ 0(R3), F26
+	FMOVQ F10, 192(RSP)
+	FMOVQ 16(R3), F10
+	zip1(18,23,8)
+	FMOVQ F9, 208(RSP)
+	zip1(9,27,26)
+	zip2(8,23,8)
+	zip2(23,27,26)
+	zip1d(26,18,9)
+	zip2d(9,18,9)
+	zip1d(8,8,23)
+	zip1(18,29,6)
+	zip1(23,24,10)
+	zip2(6,29,6)
+	zip2(10,24,10)
+	zip1d(24,18,23)
+	zip2d(18,18,23)
+	zip1d(6,6,10)
+	fsub(10,26,21)
+	fsub(23,9,20)
+	fsub(27,8,5)
+	PRFM 256(R26), PLDL1KEEP
+	FMOVQ 1040(R19), F29
+	FMOVQ F8, 224(RSP)
+	fmul(8,18,29)
+	FMOVQ F9, 240(RSP)
+	FMOVQ 976(R19), F9
+	FMOVQ F26, 256(RSP)
+	fmul(26,6,9)
+	fsub(8,8,26)
+	FMOVQ 912(R19), F26
+	FMOVQ F6, 272(RSP)
+	fmul(6,6,26)
+	fmul(29,24,29)
+	fsub(6,6,29)
+	fmul(29,24,9)
+	FMOVQ F18, 288(RSP)
+	fmul(18,18,26)
+	fsub(18,29,18)
+	FMOVQ 848(R19), F29
+	FMOVQ F24, 304(RSP)
+	fmul(24,15,29)
+	FMOVQ 784(R19), F26
+	fmul(9,4,26)
+	fsub(9,24,9)
+	FMOVQ 720(R19), F24
+	FMOVQ F4, 320(RSP)
+	fmul(4,4,24)
+	fmul(29,12,29)
+	fsub(4,4,29)
+	fmul(29,12,26)
+	PRFM 64(R26), PLDL1KEEP
+	FMOVQ F15, 336(RSP)
+	fmul(15,15,24)
+	fsub(15,29,15)
+	fsub(8,8,9)
+	fsub(4,6,4)
+	fsub(6,18,15)
+	fadd(8,10,8)
+	fadd(4,23,4)
+	fadd(6,27,6)
+	FMOVQ 4112(R19), F9
+	FMOVQ 2448(R19), F10
+	fneg(10,10)
+	FMOVQ 4048(R19), F15
+	fadd(18,15,25)
+	fcmlt0(18,18)
+	FMOVQ 2384(R19), F23
+	fcmgt0(23,23)
+	and16b(18,18,23)
+	bic(15,15,18)
+	PRFM 832(R26), PLDL1KEEP
+	FMOVQ 144(R19), F18
+	fmul(25,8,18)
+	FMOVQ 208(R19), F27
+	fmul(29,4,27)
+	fadd(25,25,29)
+	FMOVQ 272(R19), F29
+	FMOVQ F12, 352(RSP)
+	fmul(12,6,29)
+	fadd(12,25,12)
+	fcmgt0(25,15)
+	FMOVQ 2256(R19), F24
+	bsl(25,11,24)
+	fmul(11,15,25)
+	fcmgt(15,11,10)
+	bsl(15,11,10)
+	fcmgt0(10,15)
+	and16b(10,10,23)
+	FMOVQ 2320(R19), F11
+	bsl(10,22,11)
+	fadd(11,12,15)
+	FMOVQ 3984(R19), F12
+	fmul(11,12,11)
+	fsub(11,9,11)
+	fmaxnm(11,11,1)
+	fmul(10,11,10)
+	FMOVQ F0, 4096(R19)
+	fsub(11,0,19)
+	PRFM 1088(R26), PLDL1KEEP
+	FMOVQ 320(R19), F12
+	fmul(15,13,12)
+	FMOVQ 384(R19), F19
+	fmul(23,16,19)
+	fadd(15,15,23)
+	FMOVQ 448(R19), F23
+	fmul(24,17,23)
+	fadd(15,15,24)
+	FMOVQ 512(R19), F24
+	fmul(13,13,24)
+	FMOVQ 576(R19), F25
+	fmul(16,16,25)
+	fadd(13,13,16)
+	FMOVQ 640(R19), F16
+	fmul(17,17,16)
+	fadd(13,13,17)
+	FMOVQ 2944(R19), F17
+	fsub(15,15,17)
+	FMOVQ 3008(R19), F17
+	fsub(13,13,17)
+	FMOVQ 4352(R19), F17
+	fmul(17,17,11)
+	PRFM 576(R26), PLDL1KEEP
+	fadd(15,15,17)
+	FMOVQ 4416(R19), F17
+	fmul(17,17,11)
+	fadd(13,13,17)
+	FMOVQ 3072(R19), F17
+	FMOVQ 3136(R19), F26
+	FMOVQ 4160(R19), F29
+	fmul(29,29,15)
+	FMOVQ F5, 368(RSP)
+	FMOVQ 4224(R19), F5
+	fmul(27,5,13)
 	fadd(27,29,27)
-	fsub(27,18,27)
-	fmul(4,4,31)
-	fsub(4,18,4)
-	fmul(29,13,13)
-	fmul(31,27,27)
-	fadd(29,29,31)
-	fsqrt(29,29)
-	PRFM 4352(R26), PLDL1KEEP
-	fcmgt(29,5,29)
-	fmul(31,11,11)
-	fmul(25,4,4)
-	fadd(25,31,25)
-	fsqrt(25,25)
-	fdiv(5,5,25)
-	fminnm(5,5,10)
-	fmul(10,11,5)
-	fmul(4,4,5)
-	bit(10,13,29)
-	bsl(29,27,4)
-	FMOVQ F10, 3024(R19)
-	fmul(4,22,0)
-	fmul(5,20,0)
-	PRFM 3072(R26), PLDL1KEEP
-	fmul(0,14,0)
-	fmul(11,19,1)
-	fmul(13,30,1)
-	fmul(1,8,1)
-	fmul(8,2,26)
-	fadd(8,11,8)
-	fadd(4,4,8)
-	fmul(8,2,28)
-	fadd(8,13,8)
-	fadd(5,5,8)
-	fmul(2,2,21)
-	fadd(1,1,2)
-	fadd(0,0,1)
-	FMOVQ 768(R19), F1
-	fmul(2,1,0)
-	FMOVQ 832(R19), F8
-	fmul(11,8,5)
-	fsub(2,2,11)
-	fmul(8,8,4)
-	FMOVQ 704(R19), F11
-	fmul(13,11,0)
-	fsub(8,8,13)
-	fmul(11,11,5)
-	fmul(1,1,4)
-	PRFM 2560(R26), PLDL1KEEP
-	fsub(1,11,1)
-	FMOVQ 960(R19), F11
-	fmul(13,11,0)
-	FMOVQ 1024(R19), F14
-	fmul(19,14,5)
-	fsub(13,13,19)
-	fmul(14,14,4)
-	FMOVQ 896(R19), F19
-	fmul(20,19,0)
-	fsub(14,14,20)
-	fmul(19,19,5)
-	fmul(11,11,4)
-	fsub(11,19,11)
-	FMOVQ 1088(R19), F19
-	fmul(19,4,19)
-	fsub(19,24,19)
-	FMOVQ 1280(R19), F20
-	fmul(4,4,20)
-	fadd(4,17,4)
-	FMOVQ 1152(R19), F17
-	fmul(17,5,17)
-	fsub(6,6,17)
-	FMOVQ 1344(R19), F17
-	fmul(5,5,17)
-	fadd(5,15,5)
-	FMOVQ 1216(R19), F15
-	fmul(15,0,15)
-	FMOVQ 208(RSP), F17
+	fmul(5,5,15)
+	FMOVQ 4288(R19), F29
+	fmul(29,29,13)
+	fadd(5,5,29)
+	fsub(27,17,27)
+	fsub(5,26,5)
+	FMOVQ 2880(R19), F29
+	fmul(15,15,29)
+	fmul(13,13,29)
 	fsub(15,17,15)
-	PRFM 2880(R26), PLDL1KEEP
-	FMOVQ 1408(R19), F17
-	fmul(0,0,17)
-	FMOVQ 192(RSP), F17
-	fadd(0,17,0)
-	FMOVQ 1472(R19), F17
-	fmul(17,2,17)
-	FMOVQ 1664(R19), F20
-	fmul(21,8,20)
-	fadd(17,17,21)
-	FMOVQ 1728(R19), F21
-	fmul(22,1,21)
-	fadd(17,17,22)
-	FMOVQ 176(RSP), F22
-	fsub(17,22,17)
-	FMOVQ F29, 3088(R19)
-	fsub(10,10,16)
-	fsub(16,29,18)
-	fmul(18,2,20)
-	fmul(2,2,21)
-	FMOVQ 1536(R19), F20
-	fmul(20,8,20)
-	fadd(18,18,20)
-	FMOVQ 1792(R19), F20
-	fmul(8,8,20)
-	fadd(2,2,8)
-	fmul(8,1,20)
-	fadd(8,18,8)
-	FMOVQ 160(RSP), F18
-	fsub(8,18,8)
-	FMOVQ 1600(R19), F18
-	fmul(1,1,18)
+	fsub(13,26,13)
 	PRFM 4160(R26), PLDL1KEEP
-	fadd(1,2,1)
-	FMOVQ 144(RSP), F2
-	fsub(1,2,1)
-	FMOVQ 1856(R19), F2
-	fmul(2,13,2)
-	FMOVQ 2048(R19), F18
-	fmul(20,14,18)
-	fadd(2,2,20)
+	FMOVQ 2816(R19), F29
+	fmul(0,0,29)
+	fmul(29,27,27)
+	fmul(18,5,5)
+	fadd(18,29,18)
+	fsqrt(18,18)
+	fcmgt(18,0,18)
+	fmul(29,15,15)
+	FMOVQ F20, 384(RSP)
+	fmul(20,13,13)
+	fadd(20,29,20)
+	fsqrt(20,20)
+	fdiv(0,0,20)
+	fminnm(0,0,22)
+	fmul(15,15,0)
+	fmul(0,13,0)
+	bit(15,27,18)
+	bsl(18,5,0)
+	FMOVQ F15, 3072(R19)
+	FMOVQ F10, 4112(R19)
+	fsub(0,10,9)
+	PRFM 3904(R26), PLDL1KEEP
+	FMOVQ 336(R19), F5
+	fmul(9,8,5)
+	FMOVQ 400(R19), F13
+	fmul(20,4,13)
+	fadd(9,9,20)
+	FMOVQ 464(R19), F20
+	fmul(27,6,20)
+	fadd(9,9,27)
+	FMOVQ 528(R19), F27
+	fmul(8,8,27)
+	FMOVQ 592(R19), F29
+	fmul(4,4,29)
+	fadd(4,8,4)
+	FMOVQ 656(R19), F8
+	fmul(6,6,8)
+	fadd(4,4,6)
+	FMOVQ 2960(R19), F6
+	fsub(6,9,6)
+	FMOVQ 3024(R19), F9
+	fsub(4,4,9)
+	FMOVQ 4368(R19), F9
+	fmul(9,9,0)
+	fadd(6,6,9)
+	PRFM 2112(R26), PLDL1KEEP
+	FMOVQ 4432(R19), F9
+	fmul(9,9,0)
+	fadd(4,4,9)
+	FMOVQ 3088(R19), F9
+	FMOVQ 3152(R19), F8
+	FMOVQ 4176(R19), F29
+	fmul(29,29,6)
+	FMOVQ 4240(R19), F27
+	fmul(20,27,4)
+	fadd(20,29,20)
+	fmul(27,27,6)
+	FMOVQ 4304(R19), F29
+	fmul(29,29,4)
+	fadd(27,27,29)
+	fsub(20,9,20)
+	fsub(27,8,27)
+	FMOVQ 2896(R19), F29
+	fmul(6,6,29)
+	fmul(4,4,29)
+	fsub(6,9,6)
+	fsub(4,8,4)
+	PRFM 2368(R26), PLDL1KEEP
+	FMOVQ 2832(R19), F29
+	fmul(10,10,29)
+	fmul(29,20,20)
+	fmul(13,27,27)
+	fadd(13,29,13)
+	fsqrt(13,13)
+	fcmgt(13,10,13)
+	fmul(29,6,6)
+	fmul(5,4,4)
+	fadd(5,29,5)
+	fsqrt(5,5)
+	fdiv(5,10,5)
+	fminnm(5,5,22)
+	fmul(6,6,5)
+	fmul(4,4,5)
+	bit(6,20,13)
+	bsl(13,27,4)
+	FMOVQ F6, 3088(R19)
+	FMOVQ F18, 3136(R19)
+	fsub(4,15,17)
+	fsub(5,18,26)
+	fmul(10,28,11)
+	fmul(15,31,11)
+	PRFM 320(R26), PLDL1KEEP
+	fmul(11,30,11)
+	fmul(12,12,4)
+	fmul(17,19,4)
+	fmul(4,23,4)
+	fmul(18,5,24)
+	fadd(12,12,18)
+	fmul(18,5,25)
+	fadd(17,17,18)
+	fmul(5,5,16)
+	fadd(4,4,5)
+	fadd(5,10,12)
+	fadd(10,15,17)
+	fadd(4,11,4)
+	FMOVQ 768(R19), F11
+	fmul(12,11,4)
+	FMOVQ 832(R19), F15
+	fmul(16,15,10)
+	fsub(12,12,16)
+	fmul(15,15,5)
+	FMOVQ 704(R19), F16
+	fmul(17,16,4)
+	fsub(15,15,17)
+	fmul(16,16,10)
+	fmul(11,11,5)
+	fsub(11,16,11)
+	PRFM 2816(R26), PLDL1KEEP
+	FMOVQ 960(R19), F16
+	fmul(17,16,4)
+	FMOVQ 1024(R19), F18
+	fmul(19,18,10)
+	fsub(17,17,19)
+	fmul(18,18,5)
+	FMOVQ 896(R19), F19
+	fmul(20,19,4)
+	fsub(18,18,20)
+	fmul(19,19,10)
+	fmul(16,16,5)
+	fsub(16,19,16)
+	FMOVQ 1088(R19), F19
+	fmul(19,5,19)
+	FMOVQ 1152(R19), F20
+	fmul(20,10,20)
+	FMOVQ 1216(R19), F22
+	fmul(22,4,22)
+	fsub(7,7,19)
+	fsub(2,2,20)
+	fsub(3,3,22)
+	FMOVQ 1280(R19), F19
+	fmul(5,5,19)
+	PRFM 4352(R26), PLDL1KEEP
+	FMOVQ 1344(R19), F19
+	fmul(10,10,19)
+	FMOVQ 1408(R19), F19
+	fmul(4,4,19)
+	fadd(5,14,5)
+	FMOVQ 208(RSP), F14
+	fadd(10,14,10)
+	FMOVQ 192(RSP), F14
+	fadd(4,14,4)
+	FMOVQ 1472(R19), F14
+	fmul(14,12,14)
+	FMOVQ 1664(R19), F19
+	fmul(20,15,19)
+	fadd(14,14,20)
+	FMOVQ 1728(R19), F20
+	fmul(22,11,20)
+	fadd(14,14,22)
+	fmul(19,12,19)
+	FMOVQ 1536(R19), F22
+	fmul(22,15,22)
+	fadd(19,19,22)
+	FMOVQ 1792(R19), F22
+	fmul(23,11,22)
+	fadd(19,19,23)
+	fmul(12,12,20)
+	PRFM 3072(R26), PLDL1KEEP
+	fmul(15,15,22)
+	fadd(12,12,15)
+	FMOVQ 1600(R19), F15
+	fmul(11,11,15)
+	fadd(11,12,11)
+	FMOVQ 160(RSP), F12
+	fsub(12,12,14)
+	FMOVQ 144(RSP), F14
+	fsub(14,14,19)
+	FMOVQ 128(RSP), F15
+	fsub(11,15,11)
+	FMOVQ 1856(R19), F15
+	fmul(15,17,15)
+	FMOVQ 2048(R19), F19
+	fmul(20,18,19)
+	fadd(15,15,20)
 	FMOVQ 2112(R19), F20
-	fmul(21,11,20)
-	fadd(2,2,21)
-	FMOVQ 128(RSP), F21
-	fadd(2,21,2)
-	fmul(18,13,18)
-	fmul(13,13,20)
-	FMOVQ 1920(R19), F20
-	fmul(20,14,20)
-	fadd(18,18,20)
-	FMOVQ 2176(R19), F20
-	fmul(14,14,20)
-	fadd(13,13,14)
-	fmul(14,11,20)
-	fadd(14,18,14)
-	FMOVQ 112(RSP), F18
-	fadd(14,18,14)
+	fmul(22,16,20)
+	fadd(15,15,22)
+	fmul(19,17,19)
+	FMOVQ 1920(R19), F22
+	fmul(22,18,22)
+	fadd(19,19,22)
+	FMOVQ 2176(R19), F22
+	fmul(23,16,22)
+	PRFM 2880(R26), PLDL1KEEP
+	fadd(19,19,23)
+	fmul(17,17,20)
+	fmul(18,18,22)
+	fadd(17,17,18)
 	FMOVQ 1984(R19), F18
-	fmul(11,11,18)
-	fadd(11,13,11)
-	FMOVQ 96(RSP), F13
-	fadd(11,13,11)
+	fmul(16,16,18)
+	fadd(16,17,16)
+	FMOVQ 112(RSP), F17
+	fadd(15,17,15)
+	FMOVQ 96(RSP), F17
+	fadd(17,17,19)
+	FMOVQ 80(RSP), F18
+	fadd(16,18,16)
+	FMOVQ 0(R19), F18
+	FMOVQ 32(R24), F19
+	smax(18,18,19)
+	zip1(20,7,2)
+	zip1(22,3,1)
+	zip2(2,7,2)
+	zip2(3,3,1)
+	zip1(7,12,14)
+	zip1(23,11,1)
+	zip2(12,12,14)
+	zip2(11,11,1)
+	MOVD velocities+16(FP), R16
+	ADD $16, RSP, R17
+	smov(0,18,0)
+	ADDS R0<<5, R16, R0
+	CSEL HS, R17, R0, R0
+	smov(1,18,1)
+	ADDS R1<<5, R16, R1
+	CSEL HS, R17, R1, R1
+	smov(2,18,2)
+	ADDS R2<<5, R16, R2
+	CSEL HS, R17, R2, R2
+	smov(3,18,3)
+	ADDS R3<<5, R16, R3
+	CSEL HS, R17, R3, R3
+	FSTPD (F20, F22), 0(R0)
+	FSTPD (F7, F23), 16(R0)
+	zip2d(14,20,22)
+	zip2d(7,7,23)
 	PRFM 4416(R26), PLDL1KEEP
-	FMOVQ 0(R19), F13
-	FMOVQ 32(R24), F18
-	smax(13,13,18)
-	zip1(20,19,6)
-	zip2(6,19,6)
-	movi0(19)
-	zip1(21,15,19)
-	zip2(15,15,19)
-	zip1(22,17,8)
-	zip2(8,17,8)
-	zip1(17,1,19)
-	zip2(1,1,19)
+	FSTPQ (F14, F7), 0(R1)
+	FSTPD (F2, F3), 0(R2)
+	FSTPD (F12, F11), 16(R2)
+	zip2d(2,2,3)
+	zip2d(3,12,11)
+	FSTPQ (F2, F3), 0(R3)
+	FMOVQ 64(R19), F2
+	smax(2,2,19)
+	zip1(3,5,10)
+	zip1(7,4,1)
+	zip2(5,5,10)
+	zip2(4,4,1)
+	zip1(10,15,17)
+	zip1(11,16,1)
+	zip2(12,15,17)
+	zip2(14,16,1)
+	MOVD velocities+16(FP), R16
+	ADD $16, RSP, R17
+	smov(0,2,0)
+	ADDS R0<<5, R16, R0
+	CSEL HS, R17, R0, R0
+	smov(1,2,1)
+	ADDS R1<<5, R16, R1
+	CSEL HS, R17, R1, R1
+	smov(2,2,2)
+	ADDS R2<<5, R16, R2
+	CSEL HS, R17, R2, R2
+	smov(3,2,3)
+	ADDS R3<<5, R16, R3
+	CSEL HS, R17, R3, R3
+	FSTPD (F3, F7), 0(R0)
+	FSTPD (F10, F11), 16(R0)
+	zip2d(3,3,7)
+	zip2d(7,10,11)
+	FMOVQ F3, 0(R1)
+	PRFM 3136(R26), PLDL1KEEP
+	FMOVQ F7, 16(R1)
+	FSTPD (F5, F4), 0(R2)
+	FSTPD (F12, F14), 16(R2)
+	zip2d(3,5,4)
+	zip2d(4,12,14)
+	FSTPQ (F3, F4), 0(R3)
+	FMOVQ F13, 3152(R19)
+	fsub(2,6,9)
+	fsub(3,13,8)
+	FMOVQ 144(R19), F4
+	fmul(4,4,0)
+	FMOVQ 208(R19), F5
+	fmul(5,5,0)
+	FMOVQ 272(R19), F6
+	fmul(0,6,0)
+	FMOVQ 336(R19), F6
+	fmul(6,6,2)
+	FMOVQ 400(R19), F7
+	fmul(7,7,2)
+	FMOVQ 464(R19), F8
+	fmul(2,8,2)
+	FMOVQ 528(R19), F8
+	fmul(8,3,8)
+	fadd(6,6,8)
+	FMOVQ 592(R19), F8
+	fmul(8,3,8)
+	fadd(7,7,8)
+	FMOVQ 656(R19), F8
+	fmul(3,3,8)
+	fadd(2,2,3)
+	PRFM 1280(R26), PLDL1KEEP
+	fadd(3,4,6)
+	fadd(4,5,7)
+	fadd(0,0,2)
+	FMOVQ 784(R19), F2
+	fmul(5,2,0)
+	FMOVQ 848(R19), F6
+	fmul(7,6,4)
+	fsub(5,5,7)
+	fmul(6,6,3)
+	FMOVQ 720(R19), F7
+	fmul(8,7,0)
+	fsub(6,6,8)
+	fmul(7,7,4)
+	fmul(2,2,3)
+	fsub(2,7,2)
+	FMOVQ 976(R19), F7
+	fmul(8,7,0)
+	FMOVQ 1040(R19), F9
+	fmul(10,9,4)
+	fsub(8,8,10)
+	fmul(9,9,3)
+	FMOVQ 912(R19), F10
+	fmul(11,10,0)
+	fsub(9,9,11)
+	fmul(10,10,4)
+	fmul(7,7,3)
+	fsub(7,10,7)
+	PRFM 1536(R26), PLDL1KEEP
+	FMOVQ 1104(R19), F10
+	fmul(10,3,10)
+	FMOVQ 1168(R19), F11
+	fmul(11,4,11)
+	FMOVQ 1232(R19), F12
+	fmul(12,0,12)
+	fsub(10,21,10)
+	FMOVQ 384(RSP), F13
+	fsub(11,13,11)
+	FMOVQ 368(RSP), F13
+	fsub(12,13,12)
+	FMOVQ 1296(R19), F13
+	fmul(3,3,13)
+	FMOVQ 1360(R19), F13
+	fmul(4,4,13)
+	FMOVQ 1424(R19), F13
+	fmul(0,0,13)
+	FMOVQ 256(RSP), F13
+	fadd(3,13,3)
+	FMOVQ 240(RSP), F13
+	fadd(4,13,4)
+	FMOVQ 224(RSP), F13
+	fadd(0,13,0)
+	PRFM 1792(R26), PLDL1KEEP
+	FMOVQ 1488(R19), F13
+	fmul(13,5,13)
+	FMOVQ 1680(R19), F14
+	fmul(15,6,14)
+	fadd(13,13,15)
+	FMOVQ 1744(R19), F15
+	fmul(16,2,15)
+	fadd(13,13,16)
+	fmul(14,5,14)
+	FMOVQ 1552(R19), F16
+	fmul(16,6,16)
+	fadd(14,14,16)
+	FMOVQ 1808(R19), F16
+	fmul(17,2,16)
+	fadd(14,14,17)
+	fmul(5,5,15)
+	fmul(6,6,16)
+	fadd(5,5,6)
+	FMOVQ 1616(R19), F6
+	fmul(2,2,6)
+	fadd(2,5,2)
+	FMOVQ 352(RSP), F5
+	fsub(5,5,13)
+	FMOVQ 336(RSP), F6
+	fsub(6,6,14)
+	FMOVQ 320(RSP), F13
+	fsub(2,13,2)
+	PRFM 1344(R26), PLDL1KEEP
+	FMOVQ 1872(R19), F13
+	fmul(13,8,13)
+	FMOVQ 2064(R19), F14
+	fmul(15,9,14)
+	fadd(13,13,15)
+	FMOVQ 2128(R19), F15
+	fmul(16,7,15)
+	fadd(13,13,16)
+	fmul(14,8,14)
+	FMOVQ 1936(R19), F16
+	fmul(16,9,16)
+	fadd(14,14,16)
+	FMOVQ 2192(R19), F16
+	fmul(17,7,16)
+	fadd(14,14,17)
+	fmul(8,8,15)
+	fmul(9,9,16)
+	fadd(8,8,9)
+	FMOVQ 2000(R19), F9
+	fmul(7,7,9)
+	fadd(7,8,7)
+	FMOVQ 304(RSP), F8
+	fadd(8,8,13)
+	FMOVQ 288(RSP), F9
+	fadd(9,9,14)
+	FMOVQ 272(RSP), F13
+	fadd(7,13,7)
+	FMOVQ 16(R19), F13
+	FMOVQ 176(RSP), F14
+	orn(13,13,14)
+	PRFM 1600(R26), PLDL1KEEP
+	smax(13,13,19)
+	zip1(15,10,11)
+	zip1(16,12,1)
+	zip2(10,10,11)
+	zip2(11,12,1)
+	zip1(12,5,6)
+	zip1(17,2,1)
+	zip2(5,5,6)
+	zip2(2,2,1)
 	MOVD velocities+16(FP), R16
 	ADD $16, RSP, R17
 	smov(0,13,0)
@@ -5897,262 +6180,63 @@ next:
 	smov(3,13,3)
 	ADDS R3<<5, R16, R3
 	CSEL HS, R17, R3, R3
-	FSTPD (F20, F21), 0(R0)
-	FSTPD (F22, F17), 16(R0)
-	zip2d(20,20,21)
-	zip2d(17,22,17)
-	FSTPQ (F20, F17), 0(R1)
-	PRFM 3136(R26), PLDL1KEEP
-	FSTPD (F6, F15), 0(R2)
-	FSTPD (F8, F1), 16(R2)
-	zip2d(6,6,15)
-	zip2d(1,8,1)
-	FSTPQ (F6, F1), 0(R3)
-	fmul(1,9,10)
-	fmul(6,23,10)
-	fmul(7,7,10)
-	FMOVQ 64(R19), F8
-	smax(8,8,18)
-	zip1(9,4,5)
-	zip2(4,4,5)
-	zip1(5,0,19)
-	zip2(0,0,19)
-	zip1(10,2,14)
-	PRFM 2624(R26), PLDL1KEEP
-	zip2(2,2,14)
-	zip1(13,11,19)
-	zip2(11,11,19)
-	MOVD velocities+16(FP), R16
-	ADD $16, RSP, R17
-	smov(0,8,0)
-	ADDS R0<<5, R16, R0
-	CSEL HS, R17, R0, R0
-	smov(1,8,1)
-	ADDS R1<<5, R16, R1
-	CSEL HS, R17, R1, R1
-	smov(2,8,2)
-	ADDS R2<<5, R16, R2
-	CSEL HS, R17, R2, R2
-	smov(3,8,3)
-	ADDS R3<<5, R16, R3
-	CSEL HS, R17, R3, R3
-	FSTPD (F9, F5), 0(R0)
-	FSTPD (F10, F13), 16(R0)
-	zip2d(5,9,5)
-	zip2d(9,10,13)
-	FSTPQ (F5, F9), 0(R1)
-	FSTPD (F4, F0), 0(R2)
-	FSTPD (F2, F11), 16(R2)
-	fmul(5,16,12)
-	zip2d(0,4,0)
-	FMOVQ 592(R19), F4
-	fmul(4,16,4)
-	PRFM 1280(R26), PLDL1KEEP
-	zip2d(2,2,11)
-	FMOVQ 656(R19), F9
-	fmul(9,16,9)
-	FMOVQ 144(R19), F10
-	fmul(10,10,3)
-	FSTPQ (F0, F2), 0(R3)
-	FMOVQ 208(R19), F0
-	fmul(0,0,3)
-	FMOVQ 272(R19), F2
-	fmul(2,2,3)
-	fadd(1,1,5)
-	fadd(3,6,4)
-	fadd(4,7,9)
-	fadd(1,10,1)
-	fadd(0,0,3)
-	fadd(2,2,4)
-	FMOVQ 784(R19), F3
-	fmul(4,3,2)
-	FMOVQ 848(R19), F5
-	fmul(6,5,0)
-	fmul(5,5,1)
-	FMOVQ 720(R19), F7
-	fmul(8,7,2)
-	FMOVQ 976(R19), F9
-	fmul(10,9,2)
-	FMOVQ 1040(R19), F11
-	fmul(12,11,0)
-	fmul(11,11,1)
-	FMOVQ 912(R19), F13
-	fmul(14,13,2)
-	PRFM 1536(R26), PLDL1KEEP
-	fsub(4,4,6)
-	fmul(6,7,0)
-	fsub(5,5,8)
-	fmul(3,3,1)
-	fsub(3,6,3)
-	fmul(6,13,0)
-	fsub(7,10,12)
-	fmul(8,9,1)
-	fsub(9,11,14)
-	fsub(6,6,8)
-	FMOVQ 1488(R19), F8
-	fmul(8,4,8)
-	FMOVQ 1680(R19), F10
-	fmul(11,5,10)
-	fadd(8,8,11)
-	fmul(10,4,10)
-	FMOVQ 1744(R19), F11
-	fmul(4,4,11)
-	FMOVQ 1104(R19), F12
-	fmul(12,1,12)
-	FMOVQ 304(RSP), F13
-	fsub(12,13,12)
-	FMOVQ 1296(R19), F13
-	fmul(1,1,13)
-	FMOVQ 288(RSP), F13
-	fadd(1,13,1)
-	FMOVQ 1552(R19), F13
-	fmul(13,5,13)
-	PRFM 1792(R26), PLDL1KEEP
-	fadd(10,10,13)
-	FMOVQ 1808(R19), F13
-	fmul(5,5,13)
-	FMOVQ 1872(R19), F14
-	fmul(14,7,14)
-	fadd(4,4,5)
-	FMOVQ 2064(R19), F5
-	fmul(15,9,5)
-	fadd(14,14,15)
-	fmul(5,7,5)
-	FMOVQ 2128(R19), F15
-	fmul(7,7,15)
-	FMOVQ 1168(R19), F16
-	fmul(16,0,16)
-	FMOVQ 272(RSP), F17
-	fsub(16,17,16)
-	FMOVQ 1360(R19), F17
-	fmul(0,0,17)
-	FMOVQ 256(RSP), F17
-	fadd(0,17,0)
-	FMOVQ 1936(R19), F17
-	fmul(17,9,17)
-	fadd(5,5,17)
-	FMOVQ 2192(R19), F17
-	fmul(9,9,17)
-	fmul(11,3,11)
-	fadd(8,8,11)
-	fmul(11,3,13)
-	fadd(10,10,11)
-	FMOVQ 1616(R19), F11
-	fmul(3,3,11)
-	fmul(11,6,15)
-	PRFM 1344(R26), PLDL1KEEP
-	fadd(3,4,3)
-	fmul(4,6,17)
-	FMOVQ 400(RSP), F13
-	fsub(8,13,8)
-	FMOVQ 2000(R19), F13
-	fmul(6,6,13)
-	fadd(7,7,9)
-	FMOVQ 1232(R19), F9
-	fmul(9,2,9)
-	FMOVQ 1424(R19), F13
-	fmul(2,2,13)
-	fadd(11,14,11)
-	fadd(4,5,4)
-	fadd(5,7,6)
-	FMOVQ 240(RSP), F6
-	fsub(6,6,9)
-	FMOVQ 224(RSP), F7
-	fadd(2,7,2)
-	FMOVQ 384(RSP), F7
-	fsub(7,7,10)
-	FMOVQ 368(RSP), F9
-	fsub(3,9,3)
-	FMOVQ 352(RSP), F9
-	fadd(9,9,11)
-	FMOVQ 336(RSP), F10
-	fadd(4,10,4)
-	FMOVQ 320(RSP), F10
-	fadd(5,10,5)
-	FMOVQ 16(R19), F10
-	FMOVQ 80(RSP), F11
-	orn(10,10,11)
-	zip1(13,12,16)
-	zip1(14,6,19)
-	PRFM 1600(R26), PLDL1KEEP
-	zip2(12,12,16)
-	zip2(6,6,19)
-	zip1(15,8,7)
-	zip1(16,3,19)
-	zip2(7,8,7)
-	zip2(3,3,19)
-	FMOVQ 80(R19), F8
-	orn(8,8,11)
-	zip1(11,1,0)
-	zip1(17,2,19)
-	zip2(0,1,0)
-	zip2(1,2,19)
-	zip1(2,9,4)
-	zip1(20,5,19)
-	zip2(4,9,4)
-	zip2(5,5,19)
-	smax(9,10,18)
-	zip2d(10,13,14)
-	zip2d(19,15,16)
-	zip2d(21,12,6)
-	zip2d(22,7,3)
-	smax(8,8,18)
+	FSTPD (F15, F16), 0(R0)
+	FSTPD (F12, F17), 16(R0)
+	zip2d(6,15,16)
+	zip2d(12,12,17)
+	FSTPQ (F6, F12), 0(R1)
+	FSTPD (F10, F11), 0(R2)
+	FSTPD (F5, F2), 16(R2)
+	zip2d(6,10,11)
+	zip2d(2,5,2)
+	FSTPQ (F6, F2), 0(R3)
+	FMOVQ 80(R19), F2
+	orn(2,2,14)
 	PRFM 1856(R26), PLDL1KEEP
-	zip2d(18,11,17)
-	zip2d(23,2,20)
+	smax(2,2,19)
+	zip1(5,3,4)
+	zip1(6,0,1)
+	zip2(3,3,4)
+	zip2(0,0,1)
+	zip1(4,8,9)
+	zip1(10,7,1)
+	zip2(8,8,9)
+	zip2(1,7,1)
 	MOVD velocities+16(FP), R16
 	ADD $16, RSP, R17
-	smov(0,9,0)
+	smov(0,2,0)
 	ADDS R0<<5, R16, R0
 	CSEL HS, R17, R0, R0
-	smov(1,9,1)
+	smov(1,2,1)
 	ADDS R1<<5, R16, R1
 	CSEL HS, R17, R1, R1
-	smov(2,9,2)
+	smov(2,2,2)
 	ADDS R2<<5, R16, R2
 	CSEL HS, R17, R2, R2
-	smov(3,9,3)
+	smov(3,2,3)
 	ADDS R3<<5, R16, R3
 	CSEL HS, R17, R3, R3
-	FSTPD (F13, F14), 0(R0)
-	FSTPD (F15, F16), 16(R0)
-	zip2d(13,0,1)
-	zip2d(14,4,5)
-	FSTPQ (F10, F19), 0(R1)
-	FSTPD (F12, F6), 0(R2)
-	FSTPD (F7, F3), 16(R2)
-	FSTPQ (F21, F22), 0(R3)
-	MOVD velocities+16(FP), R16
-	ADD $16, RSP, R17
-	smov(0,8,0)
-	ADDS R0<<5, R16, R0
-	CSEL HS, R17, R0, R0
-	smov(1,8,1)
-	ADDS R1<<5, R16, R1
-	CSEL HS, R17, R1, R1
-	smov(2,8,2)
-	ADDS R2<<5, R16, R2
-	CSEL HS, R17, R2, R2
-	smov(3,8,3)
-	ADDS R3<<5, R16, R3
-	CSEL HS, R17, R3, R3
-	FSTPD (F11, F17), 0(R0)
-	FSTPD (F2, F20), 16(R0)
-	FSTPQ (F18, F23), 0(R1)
-	FSTPD (F0, F1), 0(R2)
-	FSTPD (F4, F5), 16(R2)
-	FSTPQ (F13, F14), 0(R3)
+	FSTPD (F5, F6), 0(R0)
+	FSTPD (F4, F10), 16(R0)
+	zip2d(5,5,6)
+	zip2d(4,4,10)
+	FSTPQ (F5, F4), 0(R1)
+	FSTPD (F3, F0), 0(R2)
+	FSTPD (F8, F1), 16(R2)
+	zip2d(0,3,0)
+	zip2d(1,8,1)
+	FSTPQ (F0, F1), 0(R3)
 	SUBS $8, R23
 	BLE done
 	ADD $32, R19
 	ADD $32, R25
 	ANDS $63, R25
 	BNE next
-	ADD $4480, R19
+	ADD $4544, R19
 	B next
 last:
 	VDUP R23, V0.S4
-	ADD $4544, R19, R26
+	ADD $4608, R19, R26
 	ADD R25<<1, R26
 	ADD R25, R26
 	PRFM 0(R26), PLDL1KEEP
@@ -6180,9 +6264,9 @@ last:
 	zip2(4,4,6)
 	zip2(6,8,10)
 	zip1d(8,2,12)
-	PRFM 768(R26), PLDL1KEEP
 	zip2d(2,2,12)
 	zip1d(4,4,6)
+	PRFM 768(R26), PLDL1KEEP
 	zip1(6,5,7)
 	zip1(10,9,11)
 	zip2(5,5,7)
@@ -6208,10 +6292,10 @@ last:
 	FLDPQ 0(R3), (F17, F18)
 	zip1(10,11,13)
 	zip1(19,15,17)
-	PRFM 1024(R26), PLDL1KEEP
 	zip2(11,11,13)
 	zip2(13,15,17)
 	zip1d(15,10,19)
+	PRFM 1024(R26), PLDL1KEEP
 	zip2d(10,10,19)
 	zip1d(11,11,13)
 	zip1(13,12,14)
@@ -6229,13 +6313,13 @@ last:
 	FMOVQ 960(R19), F21
 	fmul(22,12,21)
 	fsub(20,20,22)
-	PRFM 512(R26), PLDL1KEEP
 	FMOVQ 896(R19), F22
 	fmul(23,12,22)
 	fmul(24,16,19)
 	fsub(23,23,24)
 	fmul(24,16,21)
 	fmul(25,13,22)
+	PRFM 512(R26), PLDL1KEEP
 	fsub(24,24,25)
 	FMOVQ 832(R19), F25
 	fmul(26,6,25)
@@ -6252,14 +6336,14 @@ last:
 	fsub(20,20,26)
 	fsub(23,23,29)
 	fsub(24,24,30)
-	PRFM 3840(R26), PLDL1KEEP
 	fadd(14,14,20)
 	fadd(17,17,23)
 	fadd(18,18,24)
-	FMOVQ 4032(R19), F20
+	FMOVQ 4096(R19), F20
+	PRFM 4096(R26), PLDL1KEEP
 	FMOVQ 2432(R19), F23
 	fneg(23,23)
-	FMOVQ 3968(R19), F24
+	FMOVQ 4032(R19), F24
 	FMOVQ 48(RSP), F26
 	fadd(26,24,26)
 	fcmlt0(26,26)
@@ -6271,7 +6355,6 @@ last:
 	fmul(30,14,26)
 	FMOVQ 192(R19), F31
 	fmul(7,17,31)
-	PRFM 2048(R26), PLDL1KEEP
 	fadd(7,30,7)
 	FMOVQ 256(R19), F30
 	fmul(1,18,30)
@@ -6283,6 +6366,7 @@ last:
 	FMOVQ 2240(R19), F12
 	bsl(7,0,12)
 	fmul(0,24,7)
+	PRFM 3840(R26), PLDL1KEEP
 	fcmgt(7,0,23)
 	bsl(7,0,23)
 	fcmgt0(0,7)
@@ -6291,13 +6375,12 @@ last:
 	FMOVQ 2304(R19), F23
 	bsl(0,12,23)
 	fadd(1,1,7)
-	FMOVQ 3904(R19), F7
+	FMOVQ 3968(R19), F7
 	fmul(1,7,1)
 	fsub(1,20,1)
 	fmaxnm(1,1,3)
 	fmul(0,1,0)
-	FMOVQ F0, 4032(R19)
-	PRFM 2304(R26), PLDL1KEEP
+	FMOVQ F0, 4096(R19)
 	fsub(1,0,20)
 	FMOVQ 320(R19), F7
 	fmul(20,14,7)
@@ -6307,6 +6390,7 @@ last:
 	FMOVQ 448(R19), F24
 	fmul(29,18,24)
 	fadd(20,20,29)
+	PRFM 2048(R26), PLDL1KEEP
 	FMOVQ 512(R19), F29
 	fmul(14,14,29)
 	FMOVQ 576(R19), F3
@@ -6315,41 +6399,40 @@ last:
 	FMOVQ 640(R19), F17
 	fmul(18,18,17)
 	fadd(14,14,18)
-	FMOVQ 2880(R19), F18
+	FMOVQ 2944(R19), F18
 	fsub(18,20,18)
-	FMOVQ 2944(R19), F20
+	FMOVQ 3008(R19), F20
 	fsub(14,14,20)
-	PRFM 256(R26), PLDL1KEEP
-	FMOVQ 4288(R19), F20
-	fmul(20,20,1)
-	fadd(18,18,20)
 	FMOVQ 4352(R19), F20
 	fmul(20,20,1)
+	fadd(18,18,20)
+	FMOVQ 4416(R19), F20
+	fmul(20,20,1)
 	fadd(14,14,20)
-	FMOVQ 3008(R19), F20
+	FMOVQ 3072(R19), F20
 	FMOVQ F13, 112(RSP)
-	FMOVQ 3072(R19), F13
+	FMOVQ 3136(R19), F13
+	PRFM 2304(R26), PLDL1KEEP
 	FMOVQ F16, 128(RSP)
-	FMOVQ 4096(R19), F16
+	FMOVQ 4160(R19), F16
 	fmul(16,16,18)
 	FMOVQ F5, 144(RSP)
-	FMOVQ 4160(R19), F5
+	FMOVQ 4224(R19), F5
 	FMOVQ F6, 160(RSP)
 	fmul(6,5,14)
 	fadd(6,16,6)
 	fmul(5,5,18)
-	FMOVQ 4224(R19), F16
+	FMOVQ 4288(R19), F16
 	fmul(16,16,14)
 	fadd(5,5,16)
 	fsub(6,20,6)
 	fsub(5,13,5)
-	FMOVQ 2816(R19), F16
+	FMOVQ 2880(R19), F16
 	fmul(18,18,16)
-	PRFM 2816(R26), PLDL1KEEP
 	fmul(14,14,16)
 	fsub(16,20,18)
 	fsub(14,13,14)
-	FMOVQ 2752(R19), F18
+	FMOVQ 2816(R19), F18
 	fmul(0,0,18)
 	fmul(18,6,6)
 	FMOVQ F9, 176(RSP)
@@ -6358,6 +6441,7 @@ last:
 	fsqrt(9,9)
 	fcmgt(9,0,9)
 	fmul(18,16,16)
+	PRFM 256(R26), PLDL1KEEP
 	fmul(22,14,14)
 	fadd(18,18,22)
 	fsqrt(18,18)
@@ -6367,9 +6451,8 @@ last:
 	fmul(0,14,0)
 	bit(12,6,9)
 	bsl(9,5,0)
-	FMOVQ F12, 3008(R19)
-	PRFM 4096(R26), PLDL1KEEP
-	FMOVQ F9, 3072(R19)
+	FMOVQ F12, 3072(R19)
+	FMOVQ F9, 3136(R19)
 	fsub(0,12,20)
 	fsub(5,9,13)
 	fmul(6,26,1)
@@ -6382,6 +6465,7 @@ last:
 	fadd(7,7,13)
 	fmul(3,5,3)
 	fadd(3,12,3)
+	PRFM 2816(R26), PLDL1KEEP
 	fmul(5,5,17)
 	fadd(0,0,5)
 	fadd(5,6,7)
@@ -6390,7 +6474,6 @@ last:
 	fmul(1,27,0)
 	fmul(6,25,3)
 	fsub(1,1,6)
-	PRFM 4352(R26), PLDL1KEEP
 	fmul(6,25,5)
 	fmul(7,28,0)
 	fsub(6,6,7)
@@ -6406,6 +6489,7 @@ last:
 	fsub(12,12,14)
 	fmul(13,13,3)
 	fmul(14,21,5)
+	PRFM 4352(R26), PLDL1KEEP
 	fsub(13,13,14)
 	FMOVQ 1088(R19), F14
 	fmul(14,5,14)
@@ -6413,7 +6497,6 @@ last:
 	fmul(16,3,16)
 	FMOVQ 1216(R19), F17
 	fmul(17,0,17)
-	PRFM 3072(R26), PLDL1KEEP
 	fsub(8,8,14)
 	fsub(2,2,16)
 	fsub(4,4,17)
@@ -6426,12 +6509,12 @@ last:
 	fadd(5,15,5)
 	fadd(3,10,3)
 	fadd(0,11,0)
+	PRFM 3072(R26), PLDL1KEEP
 	FMOVQ 1472(R19), F10
 	fmul(10,1,10)
 	FMOVQ 1664(R19), F11
 	fmul(14,6,11)
 	fadd(10,10,14)
-	PRFM 2560(R26), PLDL1KEEP
 	FMOVQ 1728(R19), F14
 	fmul(15,7,14)
 	fadd(10,10,15)
@@ -6482,13 +6565,13 @@ last:
 	fadd(11,12,11)
 	FMOVQ 96(RSP), F12
 	fadd(9,12,9)
+	PRFM 1536(R26), PLDL1KEEP
 	FMOVQ 0(R19), F12
 	FMOVQ 80(RSP), F13
 	orn(12,12,13)
 	FMOVQ 32(R24), F14
 	smax(12,12,14)
 	zip1(15,8,2)
-	PRFM 1536(R26), PLDL1KEEP
 	movi0(16)
 	zip1(17,4,16)
 	zip2(2,8,2)
@@ -6521,10 +6604,10 @@ last:
 	zip2d(2,2,4)
 	zip2d(1,6,1)
 	FSTPQ (F2, F1), 0(R3)
+	PRFM 1792(R26), PLDL1KEEP
 	FMOVQ 64(R19), F1
 	orn(1,1,13)
 	smax(1,1,14)
-	PRFM 1792(R26), PLDL1KEEP
 	zip1(2,5,3)
 	zip1(4,0,16)
 	zip2(3,5,3)
@@ -6580,14 +6663,14 @@ TEXT ·PushContacts1NEON(SB), 0, $72-40
 next:
 	CMP $4, R23
 	BLE last
-	ADD $4544, R19, R26
+	ADD $4608, R19, R26
 	ADD R25<<1, R26
 	ADD R25, R26
 	PRFM 3840(R26), PLDL1KEEP
-	FMOVQ 3984(R19), F0
+	FMOVQ 4048(R19), F0
 	FMOVQ 48(RSP), F1
 	fadd(0,0,1)
-	FMOVQ 3968(R19), F2
+	FMOVQ 4032(R19), F2
 	fadd(2,2,1)
 	fcmlt0(0,0)
 	FMOVQ 2384(R19), F3
@@ -6710,7 +6793,7 @@ next:
 	fmul(3,3,18)
 	FMOVQ 256(R19), F19
 	fmul(12,12,19)
-	FMOVQ 3968(R19), F25
+	FMOVQ 4032(R19), F25
 	FMOVQ 2240(R19), F26
 	fmul(26,25,26)
 	fadd(3,4,3)
@@ -6728,7 +6811,7 @@ next:
 	fadd(3,3,12)
 	FMOVQ 32(R24), F12
 	bsl(4,3,12)
-	FMOVQ 3904(R19), F3
+	FMOVQ 3968(R19), F3
 	fmul(3,3,4)
 	FMOVQ 448(R20), F4
 	fsub(3,4,3)
@@ -7005,7 +7088,7 @@ next:
 	fmul(6,6,18)
 	FMOVQ 272(R19), F19
 	fmul(11,11,19)
-	FMOVQ 3984(R19), F21
+	FMOVQ 4048(R19), F21
 	FMOVQ 2256(R19), F23
 	fmul(23,21,23)
 	fadd(6,10,6)
@@ -7021,7 +7104,7 @@ next:
 	and16b(1,1,21)
 	fadd(6,6,11)
 	bsl(1,6,12)
-	FMOVQ 3920(R19), F6
+	FMOVQ 3984(R19), F6
 	fmul(1,6,1)
 	FMOVQ 464(R20), F6
 	fsub(1,6,1)
@@ -7202,18 +7285,18 @@ end2_21:
 	ADD $32, R25
 	ANDS $63, R25
 	BNE next
-	ADD $4480, R19
+	ADD $4544, R19
 	ADD $640, R20
 	B next
 last:
 	VDUP R23, V0.S4
-	ADD $4544, R19, R26
+	ADD $4608, R19, R26
 	ADD R25<<1, R26
 	ADD R25, R26
 	PRFM 3840(R26), PLDL1KEEP
 	FMOVQ 0(R24), F1
 	cmgt(0,0,1)
-	FMOVQ 3968(R19), F1
+	FMOVQ 4032(R19), F1
 	FMOVQ 48(RSP), F2
 	fadd(1,1,2)
 	fcmlt0(1,1)
@@ -7333,7 +7416,7 @@ last:
 	FMOVQ 256(R19), F18
 	fmul(1,1,18)
 	fadd(1,8,1)
-	FMOVQ 3968(R19), F8
+	FMOVQ 4032(R19), F8
 	FMOVQ 2240(R19), F22
 	fmul(22,8,22)
 	FMOVQ 2432(R19), F25
@@ -7349,7 +7432,7 @@ last:
 	PRFM 512(R26), PLDL1KEEP
 	FMOVQ 32(R24), F8
 	bsl(2,1,8)
-	FMOVQ 3904(R19), F1
+	FMOVQ 3968(R19), F1
 	fmul(1,1,2)
 	fsub(1,15,1)
 	fmaxnm(1,1,4)
@@ -7552,11 +7635,11 @@ TEXT ·StoreContacts1NEON(SB), 0, $200-48
 next:
 	CMP $4, R23
 	BLE last
-	ADD $4544, R20, R26
+	ADD $4608, R20, R26
 	ADD R25<<1, R26
 	ADD R25, R26
-	PRFM 3840(R26), PLDL1KEEP
-	FMOVQ 4032(R20), F0
+	PRFM 4096(R26), PLDL1KEEP
+	FMOVQ 4096(R20), F0
 	FMOVQ 176(RSP), F1
 	fmul(0,0,1)
 	FMOVQ 32(R24), F2
@@ -7572,7 +7655,7 @@ next:
 	movi0(8)
 	zip1(9,3,8)
 	zip2(3,3,8)
-	PRFM 2816(R26), PLDL1KEEP
+	PRFM 3072(R26), PLDL1KEEP
 	MOVD manifolds+24(FP), R16
 	ADD $16, RSP, R17
 	smov(0,5,0)
@@ -7593,15 +7676,15 @@ next:
 	FSTPD (F3, F8), 112(R2)
 	zip2d(3,3,8)
 	FMOVQ F3, 112(R3)
-	FMOVQ 3008(R20), F3
+	FMOVQ 3072(R20), F3
 	fmul(3,3,1)
-	FMOVQ 3072(R20), F9
+	FMOVQ 3136(R20), F9
 	fmul(9,9,1)
-	FMOVQ 3200(R20), F10
+	FMOVQ 3264(R20), F10
 	fmul(10,10,1)
-	FMOVQ 3264(R20), F11
+	FMOVQ 3328(R20), F11
 	fmul(11,11,1)
-	PRFM 3072(R26), PLDL1KEEP
+	PRFM 3328(R26), PLDL1KEEP
 	FMOVQ 320(R20), F12
 	fmul(13,12,10)
 	FMOVQ 384(R20), F14
@@ -7619,8 +7702,8 @@ next:
 	fadd(10,10,11)
 	fmul(11,12,3)
 	fmul(12,14,3)
-	PRFM 256(R26), PLDL1KEEP
 	fmul(3,16,3)
+	PRFM 256(R26), PLDL1KEEP
 	fmul(14,9,17)
 	fadd(11,11,14)
 	fmul(14,9,18)
@@ -7631,251 +7714,257 @@ next:
 	and16b(9,11,9)
 	facgt(11,12,2)
 	and16b(11,12,11)
-	facgt(12,3,2)
-	and16b(3,3,12)
-	facgt(12,8,2)
-	and16b(14,8,12)
-	facgt(16,13,2)
+	VDUP R23, V12.S4
+	FMOVQ 16(R24), F14
+	cmgt(12,12,14)
+	FMOVQ 4112(R20), F14
+	fmul(14,14,1)
 	PRFM 512(R26), PLDL1KEEP
-	and16b(13,13,16)
-	facgt(16,15,2)
-	and16b(15,15,16)
-	facgt(16,10,2)
-	and16b(10,10,16)
-	FMOVQ 2368(R20), F16
-	fcmgt0(16,16)
-	fcmgt0(17,0)
-	FMOVQ 3456(R20), F18
-	and16b(17,18,17)
-	PRFM 2304(R26), PLDL1KEEP
-	FMOVQ 3392(R20), F18
-	fmul(19,0,18)
-	FMOVQ 3648(R20), F20
-	fsub(19,19,20)
-	FMOVQ 3520(R20), F21
-	fmul(19,19,21)
-	fadd(19,20,19)
-	fmul(18,17,18)
-	fcmgt(20,19,18)
-	bsl(20,19,18)
-	and16b(18,20,16)
-	facgt(19,18,2)
-	and16b(18,18,19)
-	fminnm(18,18,4)
-	FMOVQ 96(R24), F19
-	fmul(20,8,19)
-	FMOVQ 112(R24), F22
-	fmaxnm(20,20,22)
-	fmul(17,17,20)
-	PRFM 3328(R26), PLDL1KEEP
-	fmul(0,0,8)
-	FMOVQ 3712(R20), F20
-	fsub(0,0,20)
-	fmul(0,0,21)
-	fadd(0,20,0)
-	fmul(17,17,8)
-	fcmgt(20,0,17)
-	bsl(20,0,17)
-	and16b(0,20,16)
-	facgt(16,0,2)
-	and16b(0,0,16)
-	fminnm(0,0,4)
-	FMOVQ 2752(R20), F16
-	FMOVQ 3584(R20), F17
-	zip1(20,16,17)
-	zip1(21,18,0)
-	zip2(16,16,17)
-	PRFM 2560(R26), PLDL1KEEP
-	zip2(17,18,0)
-	FSTPD (F20, F21), 96(R0)
-	zip2d(20,20,21)
-	FMOVQ F20, 96(R1)
-	FSTPD (F16, F17), 96(R2)
-	zip2d(16,16,17)
-	FMOVQ F16, 96(R3)
-	fcmgt(16,18,0)
-	bsl(16,18,0)
-	FMOVQ 192(RSP), F0
-	fcmgt(16,16,0)
-	FMOVQ 128(R24), F17
-	and16b(16,16,17)
-	FMOVQ F16, 3840(R20)
-	zip1(16,9,11)
-	zip1(18,3,14)
-	PRFM 3584(R26), PLDL1KEEP
-	zip2(9,9,11)
-	zip2(3,3,14)
-	zip1(11,13,15)
-	zip1(14,10,8)
-	zip2(13,13,15)
-	zip2(10,10,8)
-	FSTPD (F16, F18), 128(R0)
-	FSTPD (F11, F14), 144(R0)
-	zip2d(15,16,18)
-	zip2d(11,11,14)
-	FSTPQ (F15, F11), 128(R1)
-	FSTPD (F9, F3), 128(R2)
-	FSTPD (F13, F10), 144(R2)
-	zip2d(3,9,3)
-	PRFM 3904(R26), PLDL1KEEP
-	zip2d(9,13,10)
-	FSTPQ (F3, F9), 128(R3)
-	VDUP R23, V3.S4
-	FMOVQ 16(R24), F5
-	cmgt(3,3,5)
-	FMOVQ 4048(R20), F5
-	fmul(5,5,1)
-	facgt(9,5,2)
-	and16b(9,5,9)
-	fminnm(9,9,4)
-	FMOVQ 16(R19), F10
-	orn(3,10,3)
-	smax(3,3,6)
-	mul4s(3,3,7)
-	zip1(6,9,8)
-	PRFM 2880(R26), PLDL1KEEP
-	zip2(7,9,8)
+	facgt(16,14,2)
+	and16b(16,14,16)
+	fminnm(16,16,4)
+	FMOVQ 16(R19), F17
+	orn(12,17,12)
+	smax(6,12,6)
+	mul4s(6,6,7)
+	zip1(7,16,8)
+	zip2(12,16,8)
 	MOVD manifolds+24(FP), R16
 	ADD $16, RSP, R17
-	smov(0,3,0)
-	ADDS R0<<5, R16, R0
-	CSEL HS, R17, R0, R0
-	smov(1,3,1)
-	ADDS R1<<5, R16, R1
-	CSEL HS, R17, R1, R1
-	smov(2,3,2)
-	ADDS R2<<5, R16, R2
-	CSEL HS, R17, R2, R2
-	smov(3,3,3)
-	ADDS R3<<5, R16, R3
-	CSEL HS, R17, R3, R3
-	FSTPD (F6, F8), 112(R0)
-	zip2d(6,6,8)
-	FMOVQ F6, 112(R1)
-	FSTPD (F7, F8), 112(R2)
-	zip2d(6,7,8)
-	FMOVQ F6, 112(R3)
-	FMOVQ 3024(R20), F6
-	fmul(6,6,1)
+	smov(4,6,0)
+	ADDS R4<<5, R16, R4
+	CSEL HS, R17, R4, R4
+	smov(5,6,1)
+	ADDS R5<<5, R16, R5
+	CSEL HS, R17, R5, R5
+	smov(6,6,2)
+	ADDS R6<<5, R16, R6
+	CSEL HS, R17, R6, R6
+	smov(7,6,3)
+	ADDS R7<<5, R16, R7
+	CSEL HS, R17, R7, R7
+	FSTPD (F7, F8), 112(R4)
+	zip2d(7,7,8)
+	FMOVQ F7, 112(R5)
+	FSTPD (F12, F8), 112(R6)
+	zip2d(7,12,8)
+	FMOVQ F7, 112(R7)
+	PRFM 4160(R26), PLDL1KEEP
 	FMOVQ 3088(R20), F7
 	fmul(7,7,1)
-	FMOVQ 3216(R20), F9
-	fmul(9,9,1)
-	FMOVQ 3280(R20), F10
-	fmul(1,10,1)
+	FMOVQ 3152(R20), F12
+	fmul(12,12,1)
+	FMOVQ 3280(R20), F16
+	fmul(16,16,1)
+	FMOVQ 3344(R20), F17
+	fmul(1,17,1)
+	FMOVQ 336(R20), F17
+	fmul(18,17,16)
+	FMOVQ 400(R20), F19
+	fmul(20,19,16)
+	FMOVQ 464(R20), F21
+	fmul(16,21,16)
+	FMOVQ 528(R20), F22
+	fmul(23,1,22)
 	PRFM 3136(R26), PLDL1KEEP
-	FMOVQ 336(R20), F10
-	fmul(11,10,9)
-	FMOVQ 400(R20), F13
-	fmul(14,13,9)
-	FMOVQ 464(R20), F15
-	fmul(9,15,9)
-	FMOVQ 528(R20), F16
-	fmul(18,1,16)
-	fadd(11,11,18)
-	FMOVQ 592(R20), F18
-	fmul(20,1,18)
-	fadd(14,14,20)
-	FMOVQ 656(R20), F20
-	fmul(1,1,20)
-	fadd(1,9,1)
-	fmul(9,10,6)
-	PRFM 320(R26), PLDL1KEEP
-	fmul(10,13,6)
-	fmul(6,15,6)
-	fmul(13,7,16)
-	fadd(9,9,13)
-	fmul(13,7,18)
-	fadd(10,10,13)
-	fmul(7,7,20)
-	fadd(6,6,7)
-	facgt(7,9,2)
-	and16b(7,9,7)
-	facgt(9,10,2)
-	and16b(9,10,9)
-	facgt(10,6,2)
-	and16b(6,6,10)
-	and16b(10,8,12)
-	PRFM 576(R26), PLDL1KEEP
-	facgt(12,11,2)
-	and16b(11,11,12)
-	facgt(12,14,2)
-	and16b(12,14,12)
-	facgt(13,1,2)
-	and16b(1,1,13)
-	FMOVQ 2384(R20), F13
-	fcmgt0(13,13)
-	fcmgt0(14,5)
-	FMOVQ 3472(R20), F15
-	and16b(14,15,14)
-	PRFM 2368(R26), PLDL1KEEP
-	FMOVQ 3408(R20), F15
-	fmul(16,5,15)
-	FMOVQ 3664(R20), F18
-	fsub(16,16,18)
-	FMOVQ 3536(R20), F20
-	fmul(16,16,20)
-	fadd(16,18,16)
-	fmul(15,14,15)
-	fcmgt(18,16,15)
-	bsl(18,16,15)
-	and16b(15,18,13)
-	facgt(16,15,2)
-	and16b(15,15,16)
-	fminnm(15,15,4)
-	fmul(16,8,19)
-	fmaxnm(16,16,22)
-	fmul(14,14,16)
+	fadd(18,18,23)
+	FMOVQ 592(R20), F23
+	fmul(24,1,23)
+	fadd(20,20,24)
+	FMOVQ 656(R20), F24
+	fmul(1,1,24)
+	fadd(1,16,1)
+	fmul(16,17,7)
+	fmul(17,19,7)
+	fmul(7,21,7)
+	fmul(19,12,22)
+	fadd(16,16,19)
+	fmul(19,12,23)
+	fadd(17,17,19)
+	fmul(12,12,24)
+	fadd(7,7,12)
+	facgt(12,16,2)
 	PRFM 3392(R26), PLDL1KEEP
-	fmul(5,5,8)
-	FMOVQ 3728(R20), F16
-	fsub(5,5,16)
-	fmul(5,5,20)
-	fadd(5,16,5)
-	fmul(14,14,8)
-	fcmgt(16,5,14)
-	bsl(16,5,14)
-	and16b(5,16,13)
-	facgt(2,5,2)
-	and16b(2,5,2)
-	fminnm(2,2,4)
-	FMOVQ 2768(R20), F4
-	FMOVQ 3600(R20), F5
-	zip1(13,4,5)
-	zip1(14,15,2)
-	zip2(4,4,5)
-	zip2(5,15,2)
-	FSTPD (F13, F14), 96(R0)
-	PRFM 2624(R26), PLDL1KEEP
-	zip2d(13,13,14)
-	FMOVQ F13, 96(R1)
-	FSTPD (F4, F5), 96(R2)
-	zip2d(4,4,5)
-	FMOVQ F4, 96(R3)
-	fcmgt(4,15,2)
-	bsl(4,15,2)
-	fcmgt(0,4,0)
-	and16b(0,0,17)
-	FMOVQ F0, 3856(R20)
-	zip1(0,7,9)
-	zip1(2,6,10)
-	zip2(4,7,9)
-	zip2(5,6,10)
-	zip1(6,11,12)
+	and16b(12,16,12)
+	facgt(16,17,2)
+	and16b(16,17,16)
+	facgt(17,3,2)
+	and16b(3,3,17)
+	facgt(17,8,2)
+	and16b(19,8,17)
+	facgt(21,13,2)
+	and16b(13,13,21)
+	facgt(21,15,2)
+	and16b(15,15,21)
+	facgt(21,10,2)
+	and16b(10,10,21)
+	FMOVQ 2368(R20), F21
+	fcmgt0(21,21)
+	PRFM 320(R26), PLDL1KEEP
+	fcmgt0(22,0)
+	FMOVQ 3520(R20), F23
+	and16b(22,23,22)
+	FMOVQ 3456(R20), F23
+	fmul(24,0,23)
+	FMOVQ 3712(R20), F25
+	fsub(24,24,25)
+	FMOVQ 3584(R20), F26
+	fmul(24,24,26)
+	fadd(24,25,24)
+	fmul(23,22,23)
+	fcmgt(25,24,23)
+	bsl(25,24,23)
+	and16b(23,25,21)
+	facgt(24,23,2)
+	PRFM 576(R26), PLDL1KEEP
+	and16b(23,23,24)
+	fminnm(23,23,4)
+	FMOVQ 96(R24), F24
+	fmul(25,8,24)
+	FMOVQ 112(R24), F27
+	fmaxnm(25,25,27)
+	fmul(22,22,25)
+	fmul(0,0,8)
+	FMOVQ 3776(R20), F25
+	fsub(0,0,25)
+	fmul(0,0,26)
+	fadd(0,25,0)
+	fmul(22,22,8)
+	fcmgt(26,0,22)
+	bsl(26,0,22)
+	and16b(0,26,21)
+	PRFM 2304(R26), PLDL1KEEP
+	facgt(21,0,2)
+	and16b(0,0,21)
+	fminnm(0,0,4)
+	FMOVQ 192(RSP), F21
+	fcmgt(22,23,21)
+	fcmlt0(26,25)
+	and16b(25,25,22)
+	bsl(26,25,0)
+	FMOVQ 2816(R20), F0
+	FMOVQ 3648(R20), F25
+	zip1(28,0,25)
+	zip1(29,23,26)
+	zip2(0,0,25)
+	zip2(23,23,26)
+	FSTPD (F28, F29), 96(R0)
+	zip2d(25,28,29)
+	FMOVQ F25, 96(R1)
+	FSTPD (F0, F23), 96(R2)
+	PRFM 3584(R26), PLDL1KEEP
+	zip2d(0,0,23)
+	FMOVQ F0, 96(R3)
+	fcmgt(0,26,21)
+	orr(0,22,0)
+	FMOVQ 128(R24), F22
+	and16b(0,0,22)
+	FMOVQ F0, 3904(R20)
+	zip1(0,9,11)
+	zip1(23,3,19)
+	zip2(9,9,11)
+	zip2(3,3,19)
+	zip1(11,13,15)
+	zip1(19,10,8)
+	zip2(13,13,15)
+	zip2(10,10,8)
+	FSTPD (F0, F23), 128(R0)
+	PRFM 2816(R26), PLDL1KEEP
+	FSTPD (F11, F19), 144(R0)
+	zip2d(0,0,23)
+	zip2d(11,11,19)
+	FSTPQ (F0, F11), 128(R1)
+	FSTPD (F9, F3), 128(R2)
+	FSTPD (F13, F10), 144(R2)
+	zip2d(0,9,3)
+	zip2d(3,13,10)
+	FSTPQ (F0, F3), 128(R3)
+	facgt(0,7,2)
+	and16b(0,7,0)
+	and16b(3,8,17)
+	facgt(5,18,2)
+	PRFM 3840(R26), PLDL1KEEP
+	and16b(5,18,5)
+	facgt(7,20,2)
+	and16b(7,20,7)
+	facgt(9,1,2)
+	and16b(1,1,9)
+	FMOVQ 2384(R20), F9
+	fcmgt0(9,9)
+	fcmgt0(10,14)
+	FMOVQ 3536(R20), F11
+	and16b(10,11,10)
+	FMOVQ 3472(R20), F11
+	fmul(13,14,11)
+	PRFM 2368(R26), PLDL1KEEP
+	FMOVQ 3728(R20), F15
+	fsub(13,13,15)
+	FMOVQ 3600(R20), F17
+	fmul(13,13,17)
+	fadd(13,15,13)
+	fmul(11,10,11)
+	fcmgt(15,13,11)
+	bsl(15,13,11)
+	and16b(11,15,9)
+	facgt(13,11,2)
+	and16b(11,11,13)
+	fminnm(11,11,4)
+	fmul(13,8,24)
+	fmaxnm(13,13,27)
+	fmul(10,10,13)
+	fmul(13,14,8)
+	FMOVQ 3792(R20), F14
+	fsub(13,13,14)
 	PRFM 3648(R26), PLDL1KEEP
-	zip1(7,1,8)
-	zip2(9,11,12)
+	fmul(13,13,17)
+	fadd(13,14,13)
+	fmul(10,10,8)
+	fcmgt(15,13,10)
+	bsl(15,13,10)
+	and16b(9,15,9)
+	facgt(2,9,2)
+	and16b(2,9,2)
+	fminnm(2,2,4)
+	fcmgt(4,11,21)
+	fcmlt0(9,14)
+	and16b(10,14,4)
+	bsl(9,10,2)
+	FMOVQ 2832(R20), F2
+	FMOVQ 3664(R20), F10
+	zip1(13,2,10)
+	zip1(14,11,9)
+	zip2(2,2,10)
+	PRFM 2880(R26), PLDL1KEEP
+	zip2(10,11,9)
+	FSTPD (F13, F14), 96(R4)
+	zip2d(11,13,14)
+	FMOVQ F11, 96(R5)
+	FSTPD (F2, F10), 96(R6)
+	zip2d(2,2,10)
+	FMOVQ F2, 96(R7)
+	fcmgt(2,9,21)
+	orr(2,4,2)
+	and16b(2,2,22)
+	FMOVQ F2, 3920(R20)
+	zip1(2,12,16)
+	zip1(4,0,3)
+	zip2(9,12,16)
+	zip2(0,0,3)
+	zip1(3,5,7)
+	PRFM 3904(R26), PLDL1KEEP
+	zip1(10,1,8)
+	zip2(5,5,7)
 	zip2(1,1,8)
-	FSTPD (F0, F2), 128(R0)
-	FSTPD (F6, F7), 144(R0)
-	zip2d(0,0,2)
-	zip2d(2,6,7)
-	FSTPQ (F0, F2), 128(R1)
-	FSTPD (F4, F5), 128(R2)
-	FSTPD (F9, F1), 144(R2)
-	zip2d(0,4,5)
-	zip2d(1,9,1)
-	FSTPQ (F0, F1), 128(R3)
+	FSTPD (F2, F4), 128(R4)
+	FSTPD (F3, F10), 144(R4)
+	zip2d(2,2,4)
+	zip2d(3,3,10)
+	FSTPQ (F2, F3), 128(R5)
+	FSTPD (F9, F0), 128(R6)
+	FSTPD (F5, F1), 144(R6)
+	zip2d(0,9,0)
+	zip2d(1,5,1)
+	FSTPQ (F0, F1), 128(R7)
 	SUBS $8, R23
 	BLE done
 	ADD $32, R19
@@ -7884,17 +7973,17 @@ next:
 	ANDS $63, R25
 	BNE next
 	ADD $256, R19
-	ADD $4480, R20
+	ADD $4544, R20
 	B next
 last:
 	VDUP R23, V0.S4
-	ADD $4544, R20, R26
+	ADD $4608, R20, R26
 	ADD R25<<1, R26
 	ADD R25, R26
-	PRFM 3840(R26), PLDL1KEEP
+	PRFM 4096(R26), PLDL1KEEP
 	FMOVQ 0(R24), F1
 	cmgt(0,0,1)
-	FMOVQ 4032(R20), F1
+	FMOVQ 4096(R20), F1
 	FMOVQ 176(RSP), F2
 	fmul(1,1,2)
 	FMOVQ 32(R24), F3
@@ -7906,7 +7995,7 @@ last:
 	orn(0,6,0)
 	FMOVQ 64(R24), F6
 	smax(0,0,6)
-	PRFM 2816(R26), PLDL1KEEP
+	PRFM 3072(R26), PLDL1KEEP
 	FMOVQ 80(R24), F6
 	mul4s(0,0,6)
 	movi0(6)
@@ -7932,15 +8021,15 @@ last:
 	FSTPD (F4, F6), 112(R2)
 	zip2d(4,4,6)
 	FMOVQ F4, 112(R3)
-	FMOVQ 3008(R20), F4
+	FMOVQ 3072(R20), F4
 	fmul(4,4,2)
-	FMOVQ 3072(R20), F7
+	FMOVQ 3136(R20), F7
 	fmul(7,7,2)
-	FMOVQ 3200(R20), F8
+	FMOVQ 3264(R20), F8
 	fmul(8,8,2)
-	PRFM 3072(R26), PLDL1KEEP
-	FMOVQ 3264(R20), F9
+	FMOVQ 3328(R20), F9
 	fmul(2,9,2)
+	PRFM 3328(R26), PLDL1KEEP
 	FMOVQ 320(R20), F9
 	fmul(10,9,8)
 	FMOVQ 384(R20), F11
@@ -7957,8 +8046,8 @@ last:
 	fmul(2,2,16)
 	fadd(2,8,2)
 	fmul(8,9,4)
-	PRFM 256(R26), PLDL1KEEP
 	fmul(9,11,4)
+	PRFM 256(R26), PLDL1KEEP
 	fmul(4,13,4)
 	fmul(11,7,14)
 	fadd(8,8,11)
@@ -7974,8 +8063,8 @@ last:
 	and16b(4,4,9)
 	facgt(9,6,3)
 	and16b(9,6,9)
-	PRFM 512(R26), PLDL1KEEP
 	facgt(11,10,3)
+	PRFM 512(R26), PLDL1KEEP
 	and16b(10,10,11)
 	facgt(11,12,3)
 	and16b(11,12,11)
@@ -7984,14 +8073,14 @@ last:
 	FMOVQ 2368(R20), F12
 	fcmgt0(12,12)
 	fcmgt0(13,1)
-	FMOVQ 3456(R20), F14
+	FMOVQ 3520(R20), F14
 	and16b(13,14,13)
-	PRFM 2304(R26), PLDL1KEEP
-	FMOVQ 3392(R20), F14
+	FMOVQ 3456(R20), F14
 	fmul(15,1,14)
-	FMOVQ 3648(R20), F16
+	FMOVQ 3712(R20), F16
 	fsub(15,15,16)
-	FMOVQ 3520(R20), F17
+	PRFM 2304(R26), PLDL1KEEP
+	FMOVQ 3584(R20), F17
 	fmul(15,15,17)
 	fadd(15,16,15)
 	fmul(14,13,14)
@@ -8006,44 +8095,47 @@ last:
 	FMOVQ 112(R24), F16
 	fmaxnm(15,15,16)
 	fmul(13,13,15)
-	PRFM 3328(R26), PLDL1KEEP
 	fmul(1,1,6)
-	FMOVQ 3712(R20), F15
+	FMOVQ 3776(R20), F15
 	fsub(1,1,15)
+	PRFM 3584(R26), PLDL1KEEP
 	fmul(1,1,17)
 	fadd(1,15,1)
 	fmul(13,13,6)
-	fcmgt(15,1,13)
-	bsl(15,1,13)
-	and16b(1,15,12)
+	fcmgt(16,1,13)
+	bsl(16,1,13)
+	and16b(1,16,12)
 	facgt(3,1,3)
 	and16b(1,1,3)
 	fminnm(1,1,5)
-	FMOVQ 2752(R20), F3
-	FMOVQ 3584(R20), F5
-	zip1(12,3,5)
-	zip1(13,14,1)
-	zip2(3,3,5)
-	zip2(5,14,1)
-	FSTPD (F12, F13), 96(R0)
-	PRFM 2560(R26), PLDL1KEEP
-	zip2d(12,12,13)
-	FMOVQ F12, 96(R1)
-	FSTPD (F3, F5), 96(R2)
-	zip2d(3,3,5)
-	FMOVQ F3, 96(R3)
-	fcmgt(3,14,1)
-	bsl(3,14,1)
-	FMOVQ 192(RSP), F1
-	fcmgt(1,3,1)
+	FMOVQ 192(RSP), F3
+	fcmgt(5,14,3)
+	fcmlt0(12,15)
+	and16b(13,15,5)
+	bsl(12,13,1)
+	FMOVQ 2816(R20), F1
+	FMOVQ 3648(R20), F13
+	zip1(15,1,13)
+	zip1(16,14,12)
+	PRFM 2816(R26), PLDL1KEEP
+	zip2(1,1,13)
+	zip2(13,14,12)
+	FSTPD (F15, F16), 96(R0)
+	zip2d(14,15,16)
+	FMOVQ F14, 96(R1)
+	FSTPD (F1, F13), 96(R2)
+	zip2d(1,1,13)
+	FMOVQ F1, 96(R3)
+	fcmgt(1,12,3)
+	orr(1,5,1)
 	FMOVQ 128(R24), F3
 	and16b(1,1,3)
-	FMOVQ F1, 3840(R20)
+	FMOVQ F1, 3904(R20)
 	zip1(1,7,8)
 	zip1(3,4,9)
 	zip2(5,7,8)
 	zip2(4,4,9)
-	PRFM 3584(R26), PLDL1KEEP
+	PRFM 3840(R26), PLDL1KEEP
 	zip1(7,10,11)
 	zip1(8,2,6)
 	zip2(9,10,11)
@@ -8437,7 +8529,7 @@ next:
 	ANDS $63, R25
 	BNE next
 	ADD $256, R19
-	ADD $4480, R20
+	ADD $4544, R20
 	ADD $2496, R21
 	B next
 last:
@@ -8665,10 +8757,10 @@ next:
 	VDUP R23, V0.S4
 	FMOVQ 16(R24), F1
 	cmgt(0,0,1)
-	FMOVQ 2512(R19), F1
+	FMOVQ 2576(R19), F1
 	FMOVQ 32(R24), F2
 	cmeq(1,1,2)
-	FMOVQ 2496(R19), F3
+	FMOVQ 2560(R19), F3
 	cmeq(3,3,2)
 	and16b(0,0,1)
 	orr(1,3,0)
@@ -8871,10 +8963,10 @@ next:
 	FMOVQ 208(R19), F13
 	fmul(13,6,13)
 	fadd(8,8,11)
-	FMOVQ 3968(R19), F11
+	FMOVQ 4032(R19), F11
 	fcmgt0(14,11)
 	fadd(12,12,13)
-	FMOVQ 3984(R19), F13
+	FMOVQ 4048(R19), F13
 	fcmgt0(15,13)
 	and16b(11,11,14)
 	FMOVQ 32(RSP), F14
@@ -8884,11 +8976,11 @@ next:
 	FMOVQ 256(R19), F14
 	fmul(14,5,14)
 	fadd(8,8,14)
-	FMOVQ 3904(R19), F14
+	FMOVQ 3968(R19), F14
 	fmul(15,8,14)
 	FMOVQ 48(R24), F16
 	fmul(15,15,16)
-	FMOVQ 4032(R19), F17
+	FMOVQ 4096(R19), F17
 	fcmgt(15,17,15)
 	FMOVQ 0(R20), F17
 	fcmgt0(18,17)
@@ -8945,10 +9037,10 @@ next:
 	FMOVQ 272(R19), F24
 	fmul(24,7,24)
 	fadd(12,12,24)
-	FMOVQ 3920(R19), F24
+	FMOVQ 3984(R19), F24
 	fmul(26,12,24)
 	fmul(16,26,16)
-	FMOVQ 4048(R19), F26
+	FMOVQ 4112(R19), F26
 	fcmgt(16,26,16)
 	FMOVQ 16(R20), F26
 	fcmgt0(28,26)
@@ -9009,7 +9101,7 @@ next:
 	fmaxnm(30,30,27)
 	fmul(30,30,30)
 	fdiv(30,27,30)
-	FMOVQ 2624(R19), F31
+	FMOVQ 2688(R19), F31
 	fmul(31,31,30)
 	fcmgt(31,31,21)
 	FMOVQ F28, 96(RSP)
@@ -9040,7 +9132,7 @@ next:
 	fmaxnm(14,14,27)
 	fmul(14,14,14)
 	fdiv(14,27,14)
-	FMOVQ 2640(R19), F20
+	FMOVQ 2704(R19), F20
 	fmul(20,20,14)
 	fcmgt(20,20,21)
 	fmul(25,16,28)
@@ -9069,9 +9161,9 @@ next:
 	FMOVQ F16, 272(R20)
 	fmul(15,19,23)
 	fadd(15,12,15)
-	FMOVQ 2560(R19), F16
+	FMOVQ 2624(R19), F16
 	fmul(16,16,30)
-	FMOVQ 2576(R19), F17
+	FMOVQ 2640(R19), F17
 	fmul(14,17,14)
 	FMOVQ 448(R20), F17
 	bit(17,2,3)
@@ -9103,9 +9195,9 @@ next:
 	FMOVQ 640(R19), F8
 	fmul(5,5,8)
 	fadd(1,1,5)
-	FMOVQ 2880(R19), F5
-	fsub(4,4,5)
 	FMOVQ 2944(R19), F5
+	fsub(4,4,5)
+	FMOVQ 3008(R19), F5
 	fsub(1,1,5)
 	FMOVQ 1280(R20), F5
 	bit(5,4,3)
@@ -9160,9 +9252,9 @@ next:
 	FMOVQ 0(R1), F9
 	FMOVQ 0(R2), F10
 	FMOVQ 0(R3), F11
-	FMOVQ 2896(R19), F4
+	FMOVQ 2960(R19), F4
 	fsub(4,8,4)
-	FMOVQ 2960(R19), F8
+	FMOVQ 3024(R19), F8
 	fsub(6,6,8)
 	FMOVQ 1296(R20), F8
 	bit(8,4,0)
@@ -9449,11 +9541,11 @@ end2_393:
 end2_9:
 	FMOVQ 0(R20), F0
 	fcmgt0(0,0)
-	FMOVQ 4032(R19), F1
+	FMOVQ 4096(R19), F1
 	fcmgt0(1,1)
 	FMOVQ 16(R20), F3
 	fcmgt0(3,3)
-	FMOVQ 4048(R19), F4
+	FMOVQ 4112(R19), F4
 	fcmgt0(4,4)
 	bic(0,0,1)
 	FMOVQ 2368(R19), F1
@@ -9486,14 +9578,14 @@ end2_9:
 	ADD $32, R25
 	ANDS $63, R25
 	BNE next
-	ADD $4480, R19
+	ADD $4544, R19
 	ADD $2496, R20
 	B next
 last:
 	VDUP R23, V0.S4
 	FMOVQ 0(R24), F1
 	cmgt(0,0,1)
-	FMOVQ 2496(R19), F1
+	FMOVQ 2560(R19), F1
 	FMOVQ 32(R24), F2
 	cmeq(1,1,2)
 	and16b(0,0,1)
@@ -9602,11 +9694,11 @@ last:
 	FMOVQ 256(R19), F6
 	fmul(6,4,6)
 	fadd(5,5,6)
-	FMOVQ 3904(R19), F6
+	FMOVQ 3968(R19), F6
 	fmul(8,5,6)
 	FMOVQ 48(R24), F9
 	fmul(8,8,9)
-	FMOVQ 4032(R19), F9
+	FMOVQ 4096(R19), F9
 	fcmgt(8,9,8)
 	FMOVQ 0(R20), F9
 	fcmgt0(10,9)
@@ -9619,7 +9711,7 @@ last:
 	FMOVQ 192(R20), F13
 	fmul(11,13,11)
 	fneg(14,5)
-	FMOVQ 3968(R19), F15
+	FMOVQ 4032(R19), F15
 	fcmgt0(16,15)
 	and16b(15,15,16)
 	FMOVQ 32(RSP), F16
@@ -9678,7 +9770,7 @@ last:
 	fmaxnm(16,16,17)
 	fmul(16,16,16)
 	fdiv(16,17,16)
-	FMOVQ 2624(R19), F19
+	FMOVQ 2688(R19), F19
 	fmul(19,19,16)
 	fcmgt(19,19,14)
 	FMOVQ 176(R24), F20
@@ -9735,9 +9827,9 @@ last:
 	FMOVQ 640(R19), F6
 	fmul(4,4,6)
 	fadd(1,1,4)
-	FMOVQ 2880(R19), F4
+	FMOVQ 2944(R19), F4
 	fsub(4,5,4)
-	FMOVQ 2944(R19), F5
+	FMOVQ 3008(R19), F5
 	fsub(1,1,5)
 	FMOVQ 1280(R20), F5
 	bit(5,4,0)
@@ -9745,7 +9837,7 @@ last:
 	FMOVQ 1344(R20), F4
 	bit(4,1,0)
 	FMOVQ F4, 1344(R20)
-	FMOVQ 2560(R19), F1
+	FMOVQ 2624(R19), F1
 	fmul(1,1,16)
 	fadd(4,14,17)
 	fdiv(1,1,4)
@@ -9897,7 +9989,7 @@ end1_207:
 end1_7:
 	FMOVQ 0(R20), F0
 	fcmgt0(0,0)
-	FMOVQ 4032(R19), F1
+	FMOVQ 4096(R19), F1
 	fcmgt0(1,1)
 	bic(0,0,1)
 	FMOVQ 448(R20), F1
@@ -10150,16 +10242,16 @@ next:
 	FMOVQ 640(R19), F20
 	fmul(20,23,20)
 	fadd(10,10,20)
-	FMOVQ 2880(R19), F20
+	FMOVQ 2944(R19), F20
 	fsub(20,25,20)
-	FMOVQ 2944(R19), F23
+	FMOVQ 3008(R19), F23
 	fsub(10,10,23)
 	FMOVQ 448(R20), F23
 	cmeq(2,23,2)
 	FMOVQ 80(RSP), F23
 	FMOVQ 64(R24), F25
 	fmul(23,23,25)
-	FMOVQ 3968(R19), F26
+	FMOVQ 4032(R19), F26
 	fmul(23,26,23)
 	FMOVQ 512(R20), F26
 	fneg(27,26)
@@ -10349,7 +10441,7 @@ end1_222:
 	umaxp(3,0,0)
 	FMOVD F3, R16
 	CBZ R16, end1_394
-	FMOVQ 3904(R19), F3
+	FMOVQ 3968(R19), F3
 	fmul(1,3,1)
 	fsub(1,2,1)
 	fmaxnm(1,1,4)
@@ -10391,10 +10483,10 @@ end1_222:
 	bit(14,1,0)
 	FMOVQ F14, 1024(R20)
 	fsub(2,1,2)
-	FMOVQ 4288(R19), F14
+	FMOVQ 4352(R19), F14
 	fmul(14,14,2)
 	fadd(14,20,14)
-	FMOVQ 4352(R19), F16
+	FMOVQ 4416(R19), F16
 	fmul(16,16,2)
 	fadd(10,10,16)
 	FMOVQ 1472(R20), F16
@@ -10403,27 +10495,27 @@ end1_222:
 	fmul(12,15,12)
 	fadd(18,16,18)
 	fadd(12,17,12)
-	FMOVQ 4096(R19), F19
+	FMOVQ 4160(R19), F19
 	fmul(19,19,14)
-	FMOVQ 4160(R19), F20
+	FMOVQ 4224(R19), F20
 	fmul(21,20,10)
 	fadd(19,19,21)
 	fmul(20,20,14)
-	FMOVQ 4224(R19), F21
+	FMOVQ 4288(R19), F21
 	fmul(21,21,10)
 	fadd(20,20,21)
 	fsub(19,16,19)
 	fsub(20,17,20)
 	bit(19,18,5)
 	bit(20,12,5)
-	FMOVQ 2816(R19), F21
+	FMOVQ 2880(R19), F21
 	fmul(14,14,21)
 	fmul(10,10,21)
 	fsub(14,16,14)
 	fsub(10,17,10)
 	bit(14,18,5)
 	bit(10,12,5)
-	FMOVQ 2752(R19), F12
+	FMOVQ 2816(R19), F12
 	fmul(12,1,12)
 	fmul(18,19,19)
 	fmul(21,20,20)
@@ -11031,7 +11123,7 @@ end1_77:
 	ADD $16, R25
 	ANDS $63, R25
 	BNE next
-	ADD $4480, R19
+	ADD $4544, R19
 	ADD $2496, R20
 	B next
 done:
@@ -11365,7 +11457,7 @@ end1_10:
 	ADD $16, R25
 	ANDS $63, R25
 	BNE next
-	ADD $4480, R19
+	ADD $4544, R19
 	ADD $2496, R20
 	ADD $640, R21
 	B next
@@ -11545,16 +11637,16 @@ next:
 	fcmgt0(19,19)
 	FMOVQ 128(R24), F21
 	and16b(22,19,21)
-	FMOVQ 2496(R20), F23
+	FMOVQ 2560(R20), F23
 	bit(23,22,6)
-	FMOVQ F23, 2496(R20)
+	FMOVQ F23, 2560(R20)
 	FMOVQ 64(RSP), F22
 	FMOVQ 144(R24), F23
 	fmul(24,22,23)
 	bsl(19,24,22)
-	FMOVQ 2688(R20), F24
+	FMOVQ 2752(R20), F24
 	bsl(6,19,24)
-	FMOVQ F6, 2688(R20)
+	FMOVQ F6, 2752(R20)
 	fmul(6,10,14)
 	and16b(10,9,13)
 	smax(10,10,1)
@@ -11616,14 +11708,14 @@ next:
 	zip2d(2,2,6)
 	fcmgt0(2,2)
 	and16b(6,2,21)
-	FMOVQ 2512(R20), F10
+	FMOVQ 2576(R20), F10
 	bit(10,6,13)
-	FMOVQ F10, 2512(R20)
+	FMOVQ F10, 2576(R20)
 	fmul(6,22,23)
 	bsl(2,6,22)
-	FMOVQ 2704(R20), F6
+	FMOVQ 2768(R20), F6
 	bsl(13,2,6)
-	FMOVQ F13, 2704(R20)
+	FMOVQ F13, 2768(R20)
 end2_61:
 	fmul(2,8,8)
 	fmul(6,4,4)
@@ -11658,16 +11750,16 @@ end2_61:
 	FMOVQ 640(R20), F8
 	fmul(5,5,8)
 	fadd(4,4,5)
-	FMOVQ 2880(R20), F5
-	fadd(5,5,10)
-	FMOVQ 2944(R20), F8
-	fadd(4,8,4)
-	FMOVQ 2880(R20), F8
-	bit(8,5,2)
-	FMOVQ F8, 2880(R20)
 	FMOVQ 2944(R20), F5
+	fadd(5,5,10)
+	FMOVQ 3008(R20), F8
+	fadd(4,8,4)
+	FMOVQ 2944(R20), F8
+	bit(8,5,2)
+	FMOVQ F8, 2944(R20)
+	FMOVQ 3008(R20), F5
 	bsl(2,4,5)
-	FMOVQ F2, 2944(R20)
+	FMOVQ F2, 3008(R20)
 	FMOVQ 336(R20), F2
 	fmul(2,15,2)
 	FMOVQ 400(R20), F4
@@ -11684,16 +11776,16 @@ end2_61:
 	FMOVQ 656(R20), F5
 	fmul(5,12,5)
 	fadd(4,4,5)
-	FMOVQ 2896(R20), F5
-	fadd(2,5,2)
 	FMOVQ 2960(R20), F5
+	fadd(2,5,2)
+	FMOVQ 3024(R20), F5
 	fadd(4,5,4)
-	FMOVQ 2896(R20), F5
+	FMOVQ 2960(R20), F5
 	bit(5,2,6)
-	FMOVQ F5, 2896(R20)
-	FMOVQ 2960(R20), F2
+	FMOVQ F5, 2960(R20)
+	FMOVQ 3024(R20), F2
 	bsl(6,4,2)
-	FMOVQ F6, 2960(R20)
+	FMOVQ F6, 3024(R20)
 end2_230:
 	smax(2,0,1)
 	mul4s(2,2,3)
@@ -12426,7 +12518,7 @@ end2_345:
 	ANDS $63, R25
 	BNE next
 	ADD $256, R19
-	ADD $4480, R20
+	ADD $4544, R20
 	ADD $384, R21
 	B next
 last:
@@ -12537,16 +12629,16 @@ last:
 	fcmgt0(2,2)
 	FMOVQ 128(R24), F10
 	and16b(10,2,10)
-	FMOVQ 2496(R20), F11
+	FMOVQ 2560(R20), F11
 	bit(11,10,7)
-	FMOVQ F11, 2496(R20)
+	FMOVQ F11, 2560(R20)
 	FMOVQ 64(RSP), F10
 	FMOVQ 144(R24), F11
 	fmul(11,10,11)
 	bsl(2,11,10)
-	FMOVQ 2688(R20), F10
+	FMOVQ 2752(R20), F10
 	bsl(7,2,10)
-	FMOVQ F7, 2688(R20)
+	FMOVQ F7, 2752(R20)
 end1_34:
 	fmul(2,9,9)
 	fmul(7,5,5)
@@ -12574,16 +12666,16 @@ end1_34:
 	FMOVQ 640(R20), F8
 	fmul(6,6,8)
 	fadd(5,5,6)
-	FMOVQ 2880(R20), F6
-	fadd(6,6,7)
-	FMOVQ 2944(R20), F7
-	fadd(5,7,5)
-	FMOVQ 2880(R20), F7
-	bit(7,6,2)
-	FMOVQ F7, 2880(R20)
 	FMOVQ 2944(R20), F6
+	fadd(6,6,7)
+	FMOVQ 3008(R20), F7
+	fadd(5,7,5)
+	FMOVQ 2944(R20), F7
+	bit(7,6,2)
+	FMOVQ F7, 2944(R20)
+	FMOVQ 3008(R20), F6
 	bsl(2,5,6)
-	FMOVQ F2, 2944(R20)
+	FMOVQ F2, 3008(R20)
 end1_125:
 	and16b(2,1,0)
 	smax(2,2,3)
@@ -13063,7 +13155,7 @@ next:
 	fadd(20,20,28)
 	fadd(20,20,30)
 	fsqrt(20,20)
-	FMOVQ 4032(R19), F28
+	FMOVQ 4096(R19), F28
 	FMOVQ 0(R20), F30
 	fmul(30,28,30)
 	fdiv(20,30,20)
@@ -13240,7 +13332,7 @@ end1_8:
 	ADD $16, R25
 	ANDS $63, R25
 	BNE next
-	ADD $4480, R19
+	ADD $4544, R19
 	ADD $384, R20
 	B next
 done:
@@ -13608,7 +13700,7 @@ next:
 	fadd(3,3,6)
 	FMOVQ 16(RSP), F6
 	fmul(8,0,6)
-	FMOVQ 3968(R20), F13
+	FMOVQ 4032(R20), F13
 	fmul(8,8,13)
 	FMOVQ 32(R24), F13
 	fmul(8,8,13)
@@ -13684,7 +13776,7 @@ next:
 	fmul(3,2,6)
 	fmul(2,2,5)
 	fadd(0,0,4)
-	FMOVQ 3984(R20), F4
+	FMOVQ 4048(R20), F4
 	fmul(3,3,4)
 	fsub(2,0,2)
 	fmul(3,3,13)
@@ -13704,7 +13796,7 @@ next:
 	ANDS $63, R25
 	BNE next
 	ADD $256, R19
-	ADD $4480, R20
+	ADD $4544, R20
 	ADD $640, R21
 	B next
 last:
@@ -13904,7 +13996,7 @@ last:
 	fadd(0,0,3)
 	FMOVQ 16(RSP), F3
 	fmul(3,1,3)
-	FMOVQ 3968(R20), F4
+	FMOVQ 4032(R20), F4
 	fmul(3,3,4)
 	FMOVQ 32(R24), F4
 	fmul(3,3,4)
@@ -13942,26 +14034,26 @@ next:
 	CMP $4, R23
 	BLE last
 	FMOVQ 64(R20), F0
-	FMOVQ 4032(R19), F1
+	FMOVQ 4096(R19), F1
 	fadd(0,0,1)
 	FMOVQ F0, 64(R20)
 	FMOVQ 320(R20), F0
-	FMOVQ 3008(R19), F1
+	FMOVQ 3072(R19), F1
 	fadd(0,0,1)
 	FMOVQ 384(R20), F1
-	FMOVQ 3072(R19), F2
+	FMOVQ 3136(R19), F2
 	fadd(1,1,2)
 	FMOVQ F0, 320(R20)
 	FMOVQ F1, 384(R20)
 	FMOVQ 80(R20), F0
-	FMOVQ 4048(R19), F1
+	FMOVQ 4112(R19), F1
 	fadd(0,0,1)
 	FMOVQ F0, 80(R20)
 	FMOVQ 336(R20), F0
-	FMOVQ 3024(R19), F1
+	FMOVQ 3088(R19), F1
 	fadd(0,0,1)
 	FMOVQ 400(R20), F1
-	FMOVQ 3088(R19), F2
+	FMOVQ 3152(R19), F2
 	fadd(1,1,2)
 	FMOVQ F0, 336(R20)
 	FMOVQ F1, 400(R20)
@@ -13972,19 +14064,19 @@ next:
 	ADD $32, R25
 	ANDS $63, R25
 	BNE next
-	ADD $4480, R19
+	ADD $4544, R19
 	ADD $640, R20
 	B next
 last:
 	FMOVQ 64(R20), F0
-	FMOVQ 4032(R19), F1
+	FMOVQ 4096(R19), F1
 	fadd(0,0,1)
 	FMOVQ F0, 64(R20)
 	FMOVQ 320(R20), F0
-	FMOVQ 3008(R19), F1
+	FMOVQ 3072(R19), F1
 	fadd(0,0,1)
 	FMOVQ 384(R20), F1
-	FMOVQ 3072(R19), F2
+	FMOVQ 3136(R19), F2
 	fadd(1,1,2)
 	FMOVQ F0, 320(R20)
 	FMOVQ F1, 384(R20)
@@ -14124,7 +14216,7 @@ next:
 	ANDS $63, R25
 	BNE next
 	ADD $256, R19
-	ADD $4480, R20
+	ADD $4544, R20
 	ADD $640, R21
 	B next
 last:
@@ -14205,26 +14297,28 @@ SPLAT(prepareContacts2Constants,176,0x3f000000)
 SPLAT(prepareContacts2Constants,192,0x3d800000)
 SPLAT(prepareContacts2Constants,208,0xda24260)
 SPLAT(prepareContacts2Constants,224,0x3)
-SPLAT(prepareContacts2Constants,240,0x2)
-SPLAT(prepareContacts2Constants,256,0x4)
-SPLAT(prepareContacts2Constants,272,0x8)
-SPLAT(prepareContacts2Constants,288,0x3e4ccccd)
-SPLAT(prepareContacts2Constants,304,0x40000000)
-SPLAT(prepareContacts2Constants,320,0x42400000)
-SPLAT(prepareContacts2Constants,336,0x43800000)
-SPLAT(prepareContacts2Constants,352,0x44000000)
-SPLAT(prepareContacts2Constants,368,0x42000000)
-SPLAT(prepareContacts2Constants,384,0x3e19999a)
-SPLAT(prepareContacts2Constants,400,0x41000000)
-SPLAT(prepareContacts2Constants,416,0x40400000)
-SPLAT(prepareContacts2Constants,432,0x3d23d70a)
-SPLAT(prepareContacts2Constants,448,0x3e800000)
-SPLAT(prepareContacts2Constants,464,0x41800000)
-SPLAT(prepareContacts2Constants,480,0x49742400)
-SPLAT(prepareContacts2Constants,496,0x3f80624e)
-SPLAT(prepareContacts2Constants,512,0x322bcc77)
-SPLAT(prepareContacts2Constants,528,0x358637bd)
-GLOBL prepareContacts2Constants<>(SB), RODATA|NOPTR, $544
+SPLAT(prepareContacts2Constants,240,0xbe000000)
+SPLAT(prepareContacts2Constants,256,0xbe800000)
+SPLAT(prepareContacts2Constants,272,0x2)
+SPLAT(prepareContacts2Constants,288,0x4)
+SPLAT(prepareContacts2Constants,304,0x8)
+SPLAT(prepareContacts2Constants,320,0x3e4ccccd)
+SPLAT(prepareContacts2Constants,336,0x40000000)
+SPLAT(prepareContacts2Constants,352,0x42400000)
+SPLAT(prepareContacts2Constants,368,0x43800000)
+SPLAT(prepareContacts2Constants,384,0x44000000)
+SPLAT(prepareContacts2Constants,400,0x42000000)
+SPLAT(prepareContacts2Constants,416,0x3e19999a)
+SPLAT(prepareContacts2Constants,432,0x41000000)
+SPLAT(prepareContacts2Constants,448,0x40400000)
+SPLAT(prepareContacts2Constants,464,0x3d23d70a)
+SPLAT(prepareContacts2Constants,480,0x3e800000)
+SPLAT(prepareContacts2Constants,496,0x41800000)
+SPLAT(prepareContacts2Constants,512,0x49742400)
+SPLAT(prepareContacts2Constants,528,0x3f80624e)
+SPLAT(prepareContacts2Constants,544,0x322bcc77)
+SPLAT(prepareContacts2Constants,560,0x358637bd)
+GLOBL prepareContacts2Constants<>(SB), RODATA|NOPTR, $576
 TEXT ·PrepareContacts2NEON(SB), 0, $1224-72
 	MOVD count+0(FP), R23
 	MOVD $prepareContacts2Constants<>(SB), R24
@@ -14285,7 +14379,7 @@ TEXT ·PrepareContacts2NEON(SB), 0, $1224-72
 	FMOVQ F0, 304(RSP)
 next:
 	VDUP R23, V0.S4
-	ADD $5952, R20, R26
+	ADD $6016, R20, R26
 	ADD R25<<1, R26
 	ADD R25, R26
 	PRFM 0(R26), PLDL1KEEP
@@ -14577,8 +14671,8 @@ next:
 	fmul(31,20,6)
 	fadd(0,0,31)
 	fmul(20,20,5)
-	PRFM 768(R26), PLDL1KEEP
 	fadd(15,15,20)
+	PRFM 768(R26), PLDL1KEEP
 	fmul(20,23,5)
 	fmul(31,24,6)
 	fsub(20,20,31)
@@ -14656,9 +14750,9 @@ next:
 	FMOVQ 80(R10), F31
 	FMOVQ F23, 448(RSP)
 	FMOVQ 80(R11), F23
-	PRFM 1024(R26), PLDL1KEEP
 	FMOVQ F28, 464(RSP)
 	zip1(28,27,30)
+	PRFM 1024(R26), PLDL1KEEP
 	zip1(2,31,23)
 	zip2(27,27,30)
 	zip2(23,31,23)
@@ -14745,9 +14839,9 @@ next:
 	fadd(22,22,29)
 	fadd(23,28,23)
 	fadd(28,31,30)
-	PRFM 4864(R26), PLDL1KEEP
 	fadd(29,20,13)
 	fdiv(29,17,29)
+	PRFM 4864(R26), PLDL1KEEP
 	fmul(22,22,29)
 	fmul(23,23,29)
 	fmul(28,28,29)
@@ -14790,9 +14884,9 @@ next:
 	FMOVQ F31, 512(R20)
 	FMOVQ F8, 576(R20)
 	FMOVQ F14, 640(R20)
-	FMOVQ F21, 4992(R20)
+	FMOVQ F21, 5056(R20)
 	FMOVQ 496(RSP), F2
-	FMOVQ F2, 5312(R20)
+	FMOVQ F2, 5376(R20)
 	fsub(2,9,22)
 	fsub(6,26,23)
 	fsub(7,25,28)
@@ -14825,11 +14919,11 @@ next:
 	fadd(0,8,0)
 	fmul(5,5,27)
 	fadd(0,0,5)
-	FMOVQ F2, 5120(R20)
-	PRFM 5120(R26), PLDL1KEEP
-	FMOVQ F6, 5440(R20)
-	FMOVQ F7, 5184(R20)
-	FMOVQ F0, 5504(R20)
+	FMOVQ F2, 5184(R20)
+	FMOVQ F6, 5504(R20)
+	FMOVQ F7, 5248(R20)
+	PRFM 5376(R26), PLDL1KEEP
+	FMOVQ F0, 5568(R20)
 	fmul(2,2,2)
 	fmul(5,7,7)
 	fadd(2,2,5)
@@ -14843,7 +14937,7 @@ next:
 	fsqrt(0,0)
 	fcmgt(2,0,1)
 	bsl(2,0,1)
-	FMOVQ F2, 3904(R20)
+	FMOVQ F2, 3968(R20)
 	FMOVQ 416(RSP), F0
 	fmul(1,24,0)
 	FMOVQ 432(RSP), F2
@@ -14904,12 +14998,12 @@ next:
 	FMOVQ 640(R20), F3
 	fmul(0,0,3)
 	fadd(0,2,0)
-	FMOVQ F7, 2880(R20)
-	FMOVQ F0, 2944(R20)
+	FMOVQ F7, 2944(R20)
+	FMOVQ F0, 3008(R20)
 	FMOVQ 112(R8), F0
-	PRFM 5376(R26), PLDL1KEEP
 	FMOVQ 112(R9), F2
 	FMOVQ 112(R10), F7
+	PRFM 5120(R26), PLDL1KEEP
 	FMOVQ 112(R11), F12
 	zip1(0,0,2)
 	zip1(2,7,12)
@@ -14918,8 +15012,8 @@ next:
 	FMOVQ 112(RSP), F2
 	fmul(7,7,2)
 	fmul(0,0,2)
-	FMOVQ F7, 5056(R20)
-	FMOVQ F0, 5376(R20)
+	FMOVQ F7, 5120(R20)
+	FMOVQ F0, 5440(R20)
 	FMOVQ 96(R8), F0
 	FMOVQ 96(R9), F7
 	FMOVQ 96(R10), F12
@@ -14932,7 +15026,7 @@ next:
 	zip2d(14,16,17)
 	zip1d(16,0,7)
 	zip2d(0,0,7)
-	FMOVQ F12, 2752(R20)
+	FMOVQ F12, 2816(R20)
 	FMOVQ 128(R8), F7
 	FMOVQ 128(R9), F17
 	FMOVQ 128(R10), F18
@@ -14980,414 +15074,423 @@ next:
 	fmul(26,19,3)
 	fadd(25,25,26)
 	fmul(25,25,2)
-	FMOVQ 5056(R20), F26
-	FMOVQ 5376(R20), F27
+	FMOVQ 5120(R20), F26
+	FMOVQ 5440(R20), F27
 	fadd(28,26,27)
 	fmul(12,28,12)
 	fmul(7,7,2)
-	PRFM 3840(R26), PLDL1KEEP
 	FMOVQ 112(R24), F29
-	FMOVQ 3904(R20), F30
+	FMOVQ 3968(R20), F30
 	fdiv(31,29,30)
+	PRFM 3840(R26), PLDL1KEEP
 	FMOVQ 208(R24), F1
-	FMOVQ F0, 480(RSP)
-	fcmgt(0,30,1)
-	and16b(0,31,0)
-	fmul(0,7,0)
-	fneg(7,12)
-	fcmgt(31,0,7)
-	bsl(31,0,7)
-	fcmgt(0,12,31)
-	bsl(0,31,12)
-	FMOVQ 128(R20), F7
-	fmul(12,22,7)
-	FMOVQ 192(R20), F22
-	fmul(23,23,22)
-	fadd(12,12,23)
+	fcmgt(27,30,1)
+	and16b(27,31,27)
+	fmul(7,7,27)
+	fneg(27,12)
+	fcmgt(31,7,27)
+	bsl(31,7,27)
+	fcmgt(7,12,31)
+	bsl(7,31,12)
+	FMOVQ 128(R20), F12
+	fmul(22,22,12)
+	FMOVQ 192(R20), F27
+	fmul(23,23,27)
+	fadd(22,22,23)
 	FMOVQ 256(R20), F23
 	fmul(19,19,23)
-	fadd(12,12,19)
-	fmul(2,12,2)
-	FMOVQ F17, 3008(R20)
-	FMOVQ F18, 3072(R20)
-	FMOVQ F0, 3136(R20)
-	FMOVQ F21, 3200(R20)
-	FMOVQ F25, 3264(R20)
-	FMOVQ F2, 3328(R20)
-	FMOVQ 192(R19), F0
-	FMOVQ 384(RSP), F2
-	and16b(12,0,2)
-	movi0(17)
-	smax(12,12,17)
-	FMOVQ 224(R24), F18
-	mul4s(12,12,18)
+	fadd(19,22,19)
+	fmul(2,19,2)
+	FMOVQ F17, 3072(R20)
+	FMOVQ F18, 3136(R20)
+	FMOVQ F7, 3200(R20)
+	FMOVQ F21, 3264(R20)
+	FMOVQ F25, 3328(R20)
+	FMOVQ F2, 3392(R20)
+	FMOVQ 192(R19), F2
+	FMOVQ 384(RSP), F7
+	and16b(17,2,7)
+	movi0(18)
+	smax(17,17,18)
+	FMOVQ 224(R24), F19
+	mul4s(17,17,19)
 	MOVD inertias+40(FP), R16
-	smov(0,12,0)
+	smov(0,17,0)
 	ADD R0<<4, R16, R0
-	smov(1,12,1)
+	smov(1,17,1)
 	ADD R1<<4, R16, R1
-	smov(2,12,2)
+	smov(2,17,2)
 	ADD R2<<4, R16, R2
-	smov(3,12,3)
+	smov(3,17,3)
 	ADD R3<<4, R16, R3
-	FLDPQ 0(R0), (F19, F21)
+	FLDPQ 0(R0), (F21, F22)
 	FLDPQ 0(R1), (F25, F31)
-	FLDPQ 0(R2), (F27, F26)
-	FLDPQ 0(R3), (F30, F10)
-	zip1(11,19,25)
-	zip1(3,27,30)
-	zip2(19,19,25)
-	zip2(25,27,30)
-	zip1d(27,11,3)
-	zip2d(3,11,3)
-	zip1d(11,19,25)
-	zip2d(19,19,25)
-	zip1(25,21,31)
-	zip1(30,26,10)
-	zip2(21,21,31)
+	FLDPQ 0(R2), (F26, F30)
+	FLDPQ 0(R3), (F10, F11)
+	zip1(3,21,25)
+	zip1(6,26,10)
+	zip2(21,21,25)
 	zip2(10,26,10)
-	zip1d(26,25,30)
-	zip2d(25,25,30)
-	zip1d(30,21,10)
+	zip1d(25,3,6)
+	zip2d(3,3,6)
+	zip1d(6,21,10)
 	zip2d(10,21,10)
-	FMOVQ 32(R0), F21
+	zip1(21,22,31)
+	zip1(26,30,11)
+	zip2(22,22,31)
+	zip2(11,30,11)
+	zip1d(30,21,26)
+	zip2d(21,21,26)
+	zip1d(26,22,11)
+	zip2d(11,22,11)
+	FMOVQ 32(R0), F22
 	FMOVQ 32(R1), F31
-	FMOVQ 32(R2), F6
-	FMOVQ F13, 592(RSP)
-	FMOVQ 32(R3), F13
-	zip1(12,21,31)
-	zip1(8,6,13)
-	zip2(21,21,31)
-	zip2(6,6,13)
-	zip1d(13,12,8)
-	zip2d(8,12,8)
-	zip1d(12,21,6)
-	zip2d(6,21,6)
-	FMOVQ 256(R19), F21
-	and16b(31,21,2)
-	smax(31,31,17)
-	mul4s(18,31,18)
+	FMOVQ F13, 480(RSP)
+	FMOVQ 32(R2), F13
+	FMOVQ 32(R3), F8
+	zip1(17,22,31)
+	zip1(9,13,8)
+	zip2(22,22,31)
+	zip2(8,13,8)
+	zip1d(13,17,9)
+	zip2d(9,17,9)
+	zip1d(17,22,8)
+	zip2d(8,22,8)
+	FMOVQ 256(R19), F22
+	and16b(31,22,7)
+	smax(31,31,18)
+	mul4s(19,31,19)
 	MOVD inertias+40(FP), R16
-	smov(0,18,0)
+	smov(0,19,0)
 	ADD R0<<4, R16, R0
-	smov(1,18,1)
+	smov(1,19,1)
 	ADD R1<<4, R16, R1
-	smov(2,18,2)
+	smov(2,19,2)
 	ADD R2<<4, R16, R2
-	smov(3,18,3)
+	smov(3,19,3)
 	ADD R3<<4, R16, R3
-	FLDPQ 0(R0), (F31, F9)
-	FMOVQ F20, 608(RSP)
-	FLDPQ 0(R1), (F20, F17)
-	FMOVQ 0(R2), F2
-	FMOVQ F28, 432(RSP)
-	FMOVQ 16(R2), F28
+	FMOVQ 0(R0), F31
+	FMOVQ F20, 592(RSP)
+	FMOVQ 16(R0), F20
+	FLDPQ 0(R1), (F18, F7)
+	FMOVQ F28, 608(RSP)
+	FMOVQ 0(R2), F28
+	FMOVQ F16, 432(RSP)
+	FMOVQ 16(R2), F16
+	FLDPQ 0(R3), (F5, F1)
 	PRFM 2816(R26), PLDL1KEEP
-	FMOVQ F16, 416(RSP)
-	FLDPQ 0(R3), (F16, F5)
-	zip1(1,31,20)
-	FMOVQ F14, 496(RSP)
-	zip1(14,2,16)
-	zip2(20,31,20)
-	zip2(2,2,16)
-	zip1d(16,1,14)
-	zip2d(1,1,14)
-	zip1d(14,20,2)
-	zip2d(2,20,2)
-	zip1(20,9,17)
-	zip1(31,28,5)
-	zip2(9,9,17)
+	FMOVQ F14, 416(RSP)
+	zip1(14,31,18)
+	FMOVQ F17, 496(RSP)
+	zip1(17,28,5)
+	zip2(18,31,18)
 	zip2(5,28,5)
-	zip1d(17,20,31)
-	zip2d(20,20,31)
-	zip1d(28,9,5)
-	zip2d(5,9,5)
-	FMOVQ 32(R0), F9
+	zip1d(28,14,17)
+	zip2d(14,14,17)
+	zip1d(17,18,5)
+	zip2d(5,18,5)
+	zip1(18,20,7)
+	zip1(31,16,1)
+	zip2(7,20,7)
+	zip2(1,16,1)
+	zip1d(16,18,31)
+	zip2d(18,18,31)
+	zip1d(20,7,1)
+	zip2d(1,7,1)
+	FMOVQ 32(R0), F7
 	FMOVQ 32(R1), F31
-	FMOVQ F12, 624(RSP)
-	FMOVQ 32(R2), F12
-	FMOVQ 32(R3), F23
-	zip1(18,9,31)
-	zip1(22,12,23)
-	zip2(9,9,31)
-	zip2(12,12,23)
-	zip1d(23,18,22)
-	zip2d(18,18,22)
-	zip1d(22,9,12)
-	zip2d(9,9,12)
-	FMOVQ F0, 0(R20)
-	FMOVQ F21, 64(R20)
-	FMOVQ F27, 1088(R20)
+	FMOVQ 32(R2), F23
+	FMOVQ 32(R3), F27
+	zip1(19,7,31)
+	zip1(12,23,27)
+	zip2(7,7,31)
+	zip2(23,23,27)
+	zip1d(27,19,12)
+	zip2d(12,19,12)
+	zip1d(19,7,23)
+	zip2d(7,7,23)
+	FMOVQ F2, 0(R20)
+	FMOVQ F22, 64(R20)
+	FMOVQ F25, 1088(R20)
 	FMOVQ F3, 1152(R20)
-	FMOVQ F11, 1216(R20)
-	FMOVQ F16, 1280(R20)
-	FMOVQ F1, 1344(R20)
-	FMOVQ F14, 1408(R20)
-	FMOVQ F26, 1472(R20)
-	FMOVQ F25, 1536(R20)
-	FMOVQ F30, 1600(R20)
-	FMOVQ F10, 1664(R20)
+	FMOVQ F6, 1216(R20)
+	FMOVQ F28, 1280(R20)
+	FMOVQ F14, 1344(R20)
+	FMOVQ F17, 1408(R20)
+	FMOVQ F30, 1472(R20)
+	FMOVQ F21, 1536(R20)
+	FMOVQ F26, 1600(R20)
+	FMOVQ F11, 1664(R20)
 	FMOVQ F13, 1728(R20)
-	FMOVQ F8, 1792(R20)
-	FMOVQ F17, 1856(R20)
-	FMOVQ F20, 1920(R20)
-	FMOVQ F28, 1984(R20)
-	FMOVQ F5, 2048(R20)
-	FMOVQ F23, 2112(R20)
-	FMOVQ F18, 2176(R20)
-	fcmgt(12,27,3)
-	bsl(12,27,3)
-	fcmgt(31,12,11)
-	bsl(31,12,11)
-	fcmgt(12,16,1)
-	bsl(12,16,1)
-	fcmgt(18,12,14)
-	bsl(18,12,14)
-	fcmgt(12,18,31)
-	bsl(12,31,18)
-	fcmgt0(12,12)
-	mvn(18,12)
+	FMOVQ F9, 1792(R20)
+	FMOVQ F16, 1856(R20)
+	FMOVQ F18, 1920(R20)
+	FMOVQ F20, 1984(R20)
+	FMOVQ F1, 2048(R20)
+	FMOVQ F27, 2112(R20)
+	FMOVQ F12, 2176(R20)
+	fcmgt(23,25,3)
+	bsl(23,25,3)
+	fcmgt(31,23,6)
+	bsl(31,23,6)
+	fcmgt(23,28,14)
+	bsl(23,28,14)
+	fcmgt(12,23,17)
+	bsl(12,23,17)
+	fcmgt(23,12,31)
+	bsl(23,31,12)
+	fcmgt0(12,23)
+	mvn(23,12)
 	FMOVQ 160(RSP), F31
-	FMOVQ 128(RSP), F23
-	bit(23,31,12)
+	FMOVQ 128(RSP), F27
+	bit(27,31,12)
 	FMOVQ 176(RSP), F31
-	FMOVQ 144(RSP), F5
-	bsl(12,31,5)
-	FMOVQ 208(RSP), F5
+	FMOVQ 144(RSP), F1
+	bsl(12,31,1)
+	FMOVQ 208(RSP), F1
 	FMOVQ 576(RSP), F31
-	fmul(5,5,31)
+	fmul(1,1,31)
 	FMOVQ 192(RSP), F31
-	fcmgt(28,31,5)
-	bsl(28,31,5)
-	FMOVQ 224(RSP), F5
+	fcmgt(20,31,1)
+	bsl(20,31,1)
+	FMOVQ 224(RSP), F1
 	FMOVQ 560(RSP), F31
-	fmul(5,5,31)
-	fcmgt(20,28,5)
-	PRFM 2560(R26), PLDL1KEEP
-	bsl(20,28,5)
-	FMOVQ F23, 2240(R20)
+	fmul(1,1,31)
+	fcmgt(18,20,1)
+	bsl(18,20,1)
+	fcmlt0(1,0)
+	PRFM 3072(R26), PLDL1KEEP
+	FMOVQ 240(R24), F20
+	fmul(20,31,20)
+	FMOVQ F0, 576(RSP)
+	FMOVQ 256(R24), F0
+	fmul(0,31,0)
+	bsl(1,20,0)
+	FMOVQ F27, 2240(R20)
 	FMOVQ F12, 2304(R20)
 	FMOVQ F29, 2368(R20)
-	FMOVQ F20, 2432(R20)
-	FLDPQ 352(RSP), (F5, F12)
-	fsub(5,5,12)
-	FLDPQ 320(RSP), (F12, F20)
-	fsub(12,12,20)
-	FLDPQ 448(RSP), (F23, F20)
-	fsub(20,20,23)
-	FMOVQ 544(RSP), F23
-	FMOVQ 1024(R20), F28
-	fmul(17,23,28)
-	FMOVQ 528(RSP), F14
-	FMOVQ 960(R20), F1
-	fmul(16,14,1)
-	fsub(16,17,16)
-	FMOVQ 896(R20), F17
-	fmul(21,14,17)
-	FMOVQ 512(RSP), F8
-	fmul(13,8,28)
-	fsub(13,21,13)
-	fmul(21,8,1)
-	fmul(10,23,17)
-	fsub(10,21,10)
-	FMOVQ 832(R20), F21
-	fmul(30,24,21)
-	FMOVQ 768(R20), F25
-	fmul(26,15,25)
-	fsub(26,30,26)
-	FMOVQ 704(R20), F30
-	fmul(11,15,30)
-	fmul(3,4,21)
-	fsub(3,11,3)
-	fmul(11,4,25)
-	fmul(27,24,30)
-	fsub(11,11,27)
-	fsub(16,16,26)
+	FMOVQ F18, 2432(R20)
+	FMOVQ F1, 2496(R20)
+	FLDPQ 352(RSP), (F0, F1)
+	fsub(0,0,1)
+	FLDPQ 320(RSP), (F1, F12)
+	fsub(1,1,12)
+	FLDPQ 448(RSP), (F18, F12)
+	fsub(12,12,18)
+	FMOVQ 544(RSP), F18
+	FMOVQ 1024(R20), F20
+	fmul(27,18,20)
+	FMOVQ 528(RSP), F16
+	FMOVQ 960(R20), F17
+	fmul(14,16,17)
+	fsub(14,27,14)
+	FMOVQ 896(R20), F27
+	fmul(28,16,27)
+	FMOVQ 512(RSP), F22
+	fmul(9,22,20)
+	fsub(9,28,9)
+	fmul(28,22,17)
+	fmul(13,18,27)
+	fsub(13,28,13)
+	FMOVQ 832(R20), F28
+	fmul(11,24,28)
+	FMOVQ 768(R20), F26
+	fmul(21,15,26)
+	fsub(11,11,21)
+	FMOVQ 704(R20), F21
+	fmul(30,15,21)
+	fmul(6,4,28)
+	fsub(6,30,6)
+	fmul(30,4,26)
+	fmul(3,24,21)
+	fsub(3,30,3)
+	fsub(11,14,11)
+	fsub(6,9,6)
 	fsub(3,13,3)
-	fsub(10,10,11)
-	fadd(5,5,16)
+	fadd(0,0,11)
+	fadd(1,1,6)
 	fadd(3,12,3)
-	fadd(10,20,10)
-	fmul(5,5,7)
-	FMOVQ 192(R20), F11
-	fmul(3,3,11)
-	fadd(3,5,3)
-	FMOVQ 256(R20), F5
-	fmul(10,10,5)
-	fadd(3,3,10)
-	fneg(3,3)
-	FMOVQ 1088(R20), F10
-	FMOVQ 1152(R20), F12
-	fcmgt(13,10,12)
-	bsl(13,10,12)
-	FMOVQ 1216(R20), F16
-	fcmgt(20,13,16)
-	bsl(20,13,16)
-	FMOVQ 1280(R20), F13
-	FMOVQ 1344(R20), F26
-	fcmgt(27,13,26)
-	bsl(27,13,26)
-	FMOVQ 1408(R20), F26
-	fcmgt(13,27,26)
-	bsl(13,27,26)
-	fcmgt(27,19,2)
-	bsl(27,19,2)
-	orr(2,6,9)
-	fmul(6,7,7)
-	FMOVQ 240(R24), F9
-	and16b(19,2,9)
-	cmeq(9,19,9)
-	and16b(6,6,9)
-	fmul(9,11,11)
-	FMOVQ 256(R24), F19
-	and16b(26,2,19)
-	cmeq(19,26,19)
-	and16b(9,9,19)
-	fmul(19,5,5)
-	FMOVQ 272(R24), F26
-	and16b(16,2,26)
-	cmeq(16,16,26)
-	and16b(16,19,16)
-	fadd(9,9,16)
-	PRFM 3072(R26), PLDL1KEEP
-	fadd(6,6,9)
-	FMOVQ 288(R24), F9
-	fcmgt(6,6,9)
-	fcmgt(9,20,13)
-	bsl(9,20,13)
-	fcmgt(16,13,20)
-	bsl(16,20,13)
-	fdiv(19,29,16)
-	FMOVQ 208(R24), F26
-	fcmgt(16,16,26)
-	and16b(16,19,16)
-	fmul(9,9,16)
-	FMOVQ 304(R24), F16
-	fmul(19,27,16)
-	and16b(6,19,6)
-	fcmgt(19,9,6)
-	bsl(19,9,6)
-	fmaxnm(6,19,29)
-	FMOVQ 32(R24), F9
-	and16b(2,2,9)
-	cmeq(2,2,9)
-	FMOVQ 624(RSP), F19
-	fcmgt(12,19,22)
-	bsl(12,19,22)
-	FMOVQ 496(RSP), F19
-	fcmgt0(22,19)
-	FMOVQ 320(R24), F10
-	fmul(10,6,10)
-	FMOVQ 176(R24), F19
-	fmul(19,12,19)
-	fmaxnm(19,19,16)
-	FMOVQ 336(R24), F26
-	fminnm(19,19,26)
-	FMOVQ 352(R24), F26
-	fmaxnm(26,10,26)
-	bif(26,10,22)
-	fcmgt(29,26,12)
-	bsl(29,12,26)
-	FMOVQ F29, 2560(R20)
-	fdiv(10,10,12)
-	fmul(10,10,10)
-	fcmgt(26,10,19)
-	bsl(26,19,10)
-	FMOVQ 368(R24), F10
-	fminnm(10,26,10)
-	bit(10,19,22)
-	FMOVQ F10, 2624(R20)
-	fmul(10,24,5)
-	fmul(19,15,11)
-	fsub(10,10,19)
-	fmul(15,15,7)
-	fmul(19,4,5)
-	fsub(15,15,19)
-	fmul(4,4,11)
-	fmul(19,24,7)
-	fsub(4,4,19)
-	fmul(10,10,10)
-	fmul(15,15,15)
-	fadd(10,10,15)
-	fmul(4,4,4)
-	fadd(4,10,4)
-	fmul(10,30,30)
-	fmul(15,25,25)
-	fadd(10,10,15)
-	fmul(15,21,21)
-	fadd(10,10,15)
-	fmul(4,4,10)
-	fmul(15,23,5)
-	fmul(19,14,11)
-	fsub(15,15,19)
-	fmul(14,14,7)
-	fmul(19,8,5)
-	fsub(14,14,19)
-	fmul(8,8,11)
-	fmul(19,23,7)
-	fsub(8,8,19)
-	fmul(15,15,15)
-	fmul(14,14,14)
-	fadd(14,15,14)
-	fmul(8,8,8)
-	fadd(8,14,8)
-	fmul(14,17,17)
+	FMOVQ 128(R20), F6
+	fmul(0,0,6)
+	FMOVQ 192(R20), F9
+	fmul(1,1,9)
+	fadd(0,0,1)
+	FMOVQ 256(R20), F1
+	fmul(3,3,1)
+	fadd(0,0,3)
+	fneg(0,0)
+	FMOVQ 1088(R20), F3
+	FMOVQ 1152(R20), F11
+	fcmgt(12,3,11)
+	bsl(12,3,11)
+	FMOVQ 1216(R20), F13
+	fcmgt(14,12,13)
+	bsl(14,12,13)
+	FMOVQ 1280(R20), F12
+	FMOVQ 1344(R20), F30
+	fcmgt(13,12,30)
+	bsl(13,12,30)
+	FMOVQ 1408(R20), F30
+	fcmgt(12,13,30)
+	bsl(12,13,30)
+	fcmgt(13,10,5)
+	bsl(13,10,5)
+	orr(5,8,7)
+	fmul(7,6,6)
+	FMOVQ 272(R24), F8
+	and16b(10,5,8)
+	cmeq(8,10,8)
+	and16b(7,7,8)
+	fmul(8,9,9)
+	FMOVQ 288(R24), F10
+	and16b(30,5,10)
+	cmeq(10,30,10)
+	and16b(8,8,10)
+	fmul(10,1,1)
 	PRFM 3328(R26), PLDL1KEEP
-	fmul(15,1,1)
-	fadd(14,14,15)
+	FMOVQ 304(R24), F30
+	and16b(11,5,30)
+	cmeq(11,11,30)
+	and16b(10,10,11)
+	fadd(8,8,10)
+	fadd(7,7,8)
+	FMOVQ 320(R24), F8
+	fcmgt(7,7,8)
+	fcmgt(8,14,12)
+	bsl(8,14,12)
+	fcmgt(10,12,14)
+	bsl(10,14,12)
+	fdiv(11,29,10)
+	FMOVQ 208(R24), F30
+	fcmgt(10,10,30)
+	and16b(10,11,10)
+	fmul(8,8,10)
+	FMOVQ 336(R24), F10
+	fmul(11,13,10)
+	and16b(7,11,7)
+	fcmgt(11,8,7)
+	bsl(11,8,7)
+	fmaxnm(7,11,29)
+	FMOVQ 32(R24), F8
+	and16b(5,5,8)
+	cmeq(5,5,8)
+	FMOVQ 496(RSP), F11
+	fcmgt(3,11,19)
+	bsl(3,11,19)
+	FMOVQ 416(RSP), F11
+	fcmgt0(19,11)
+	FMOVQ 352(R24), F11
+	fmul(11,7,11)
+	FMOVQ 176(R24), F30
+	fmul(30,3,30)
+	fmaxnm(30,30,10)
+	FMOVQ 368(R24), F25
+	fminnm(25,30,25)
+	FMOVQ 384(R24), F30
+	fmaxnm(30,11,30)
+	bif(30,11,19)
+	fcmgt(29,30,3)
+	bsl(29,3,30)
+	FMOVQ F29, 2624(R20)
+	fdiv(11,11,3)
+	fmul(11,11,11)
+	fcmgt(29,11,25)
+	bsl(29,25,11)
+	FMOVQ 400(R24), F11
+	fminnm(11,29,11)
+	bit(11,25,19)
+	FMOVQ F11, 2688(R20)
+	fmul(11,24,1)
+	fmul(25,15,9)
+	fsub(11,11,25)
+	fmul(15,15,6)
+	fmul(25,4,1)
+	fsub(15,15,25)
+	fmul(4,4,9)
+	fmul(24,24,6)
+	fsub(4,4,24)
+	fmul(11,11,11)
+	fmul(15,15,15)
+	fadd(11,11,15)
+	fmul(4,4,4)
+	fadd(4,11,4)
+	fmul(11,21,21)
+	fmul(15,26,26)
+	fadd(11,11,15)
 	fmul(15,28,28)
-	fadd(14,14,15)
-	fmul(8,8,14)
-	fadd(4,4,8)
-	FMOVQ 384(R24), F8
-	fmul(8,3,8)
-	fmul(8,8,8)
-	fcmgt(4,8,4)
-	and16b(2,2,4)
-	FMOVQ 64(R24), F8
-	bic(4,4,8)
-	FMOVQ 400(R24), F15
-	bit(15,16,2)
-	fcmgt(6,6,15)
-	FMOVQ 400(RSP), F15
-	fcmgt(16,3,15)
-	and16b(6,6,16)
-	orr(2,2,4)
-	FMOVQ 416(R24), F4
-	fmul(4,15,4)
-	fcmgt(4,3,4)
-	and16b(2,2,4)
-	orr(2,6,2)
-	fcmgt0(4,27)
-	fadd(6,20,13)
-	FMOVQ 416(RSP), F15
-	fmul(16,15,31)
-	FMOVQ 240(RSP), F19
-	FMOVQ 432(R24), F23
-	fmul(19,19,23)
-	fmul(16,16,19)
-	FMOVQ 432(RSP), F19
-	fmul(6,19,6)
-	fcmgt(24,6,16)
-	bsl(24,6,16)
-	FMOVQ 448(R24), F6
-	fmul(3,3,6)
-	fcmgt(3,24,3)
-	and16b(3,4,3)
-	bic(2,2,3)
-	FMOVQ 464(R24), F3
-	fcmgt(3,3,12)
-	bic(2,2,3)
-	orr(2,22,2)
-	and16b(3,2,9)
-	FMOVQ F3, 2496(R20)
+	fadd(11,11,15)
+	fmul(4,4,11)
+	fmul(15,18,1)
+	fmul(24,16,9)
+	fsub(15,15,24)
+	fmul(16,16,6)
+	fmul(24,22,1)
+	fsub(16,16,24)
+	fmul(22,22,9)
+	fmul(18,18,6)
+	fsub(18,22,18)
+	fmul(15,15,15)
+	fmul(16,16,16)
+	PRFM 1280(R26), PLDL1KEEP
+	fadd(15,15,16)
+	fmul(16,18,18)
+	fadd(15,15,16)
+	fmul(16,27,27)
+	fmul(18,17,17)
+	fadd(16,16,18)
+	fmul(18,20,20)
+	fadd(16,16,18)
+	fmul(15,15,16)
+	fadd(4,4,15)
+	FMOVQ 416(R24), F15
+	fmul(15,0,15)
+	fmul(15,15,15)
+	fcmgt(4,15,4)
+	and16b(5,5,4)
+	FMOVQ 64(R24), F15
+	bic(4,4,15)
+	FMOVQ 432(R24), F18
+	bit(18,10,5)
+	fcmgt(7,7,18)
+	FMOVQ 400(RSP), F10
+	fcmgt(18,0,10)
+	and16b(7,7,18)
+	orr(4,5,4)
+	FMOVQ 448(R24), F5
+	fmul(5,10,5)
+	fcmgt(5,0,5)
+	and16b(4,4,5)
+	orr(4,7,4)
+	fcmgt0(5,13)
+	fadd(7,14,12)
+	FMOVQ 432(RSP), F10
+	fmul(13,10,31)
+	FMOVQ 240(RSP), F18
+	FMOVQ 464(R24), F22
+	fmul(18,18,22)
+	fmul(13,13,18)
+	FMOVQ 608(RSP), F18
+	fmul(7,18,7)
+	fcmgt(24,7,13)
+	bsl(24,7,13)
+	FMOVQ 480(R24), F7
+	fmul(0,0,7)
+	fcmgt(0,24,0)
+	and16b(0,5,0)
+	bic(0,4,0)
+	FMOVQ 496(R24), F4
+	fcmgt(3,4,3)
+	bic(0,0,3)
+	orr(0,19,0)
+	and16b(3,0,8)
+	FMOVQ F3, 2560(R20)
 	FMOVQ 256(RSP), F3
-	FMOVQ 480(R24), F4
+	FMOVQ 512(R24), F4
 	fmul(4,3,4)
-	bsl(2,4,3)
-	FMOVQ F2, 2688(R20)
-	FMOVQ 384(RSP), F2
-	and16b(3,0,2)
+	bsl(0,4,3)
+	FMOVQ F0, 2752(R20)
+	FMOVQ 384(RSP), F0
+	and16b(3,2,0)
 	movi0(4)
 	smax(3,3,4)
 	MOVD stacks+56(FP), R16
@@ -15399,845 +15502,845 @@ next:
 	ADD R2<<4, R16, R2
 	smov(3,3,3)
 	ADD R3<<4, R16, R3
-	FMOVQ 0(R0), F6
-	FMOVQ 0(R1), F9
-	FMOVQ 0(R2), F12
-	FMOVQ 0(R3), F16
-	zip1(6,6,9)
-	zip1(9,12,16)
-	zip2d(6,6,9)
-	bic(6,6,18)
-	FMOVQ 112(R24), F9
-	fadd(6,6,9)
-	FMOVQ 1088(R20), F12
-	fmul(12,12,6)
-	FMOVQ 1152(R20), F16
-	fmul(16,16,6)
-	FMOVQ 1216(R20), F22
-	fmul(22,22,6)
+	FMOVQ 0(R0), F5
+	FMOVQ 0(R1), F7
+	FMOVQ 0(R2), F8
+	FMOVQ 0(R3), F13
+	zip1(5,5,7)
+	zip1(7,8,13)
+	zip2d(5,5,7)
+	bic(5,5,23)
+	FMOVQ 112(R24), F7
+	fadd(5,5,7)
+	FMOVQ 1088(R20), F8
+	fmul(8,8,5)
+	FMOVQ 1152(R20), F13
+	fmul(13,13,5)
+	FMOVQ 1216(R20), F19
+	fmul(19,19,5)
 	FMOVQ 1472(R20), F24
-	fmul(24,24,6)
-	FMOVQ 1536(R20), F26
-	fmul(26,26,6)
-	FMOVQ 1600(R20), F27
-	fmul(27,27,6)
-	FMOVQ 1664(R20), F29
-	fmul(29,29,6)
-	FMOVQ 1728(R20), F8
-	fmul(8,8,6)
-	FMOVQ 1792(R20), F0
-	fmul(0,0,6)
-	FMOVQ 256(R19), F6
-	and16b(6,6,2)
-	smax(6,6,4)
+	fmul(24,24,5)
+	FMOVQ 1536(R20), F25
+	fmul(25,25,5)
+	FMOVQ 1600(R20), F29
+	fmul(29,29,5)
+	FMOVQ 1664(R20), F30
+	fmul(30,30,5)
+	FMOVQ 1728(R20), F15
+	fmul(15,15,5)
+	FMOVQ 1792(R20), F2
+	fmul(2,2,5)
+	FMOVQ 256(R19), F5
+	and16b(5,5,0)
+	smax(5,5,4)
 	MOVD stacks+56(FP), R16
-	smov(0,6,0)
+	smov(0,5,0)
 	ADD R0<<4, R16, R0
-	smov(1,6,1)
+	smov(1,5,1)
 	ADD R1<<4, R16, R1
-	smov(2,6,2)
+	smov(2,5,2)
 	ADD R2<<4, R16, R2
-	smov(3,6,3)
+	smov(3,5,3)
 	ADD R3<<4, R16, R3
 	FMOVQ 0(R0), F4
-	FMOVQ 0(R1), F2
-	FMOVQ 0(R2), F15
-	FMOVQ 0(R3), F23
-	zip1(2,4,2)
-	PRFM 1280(R26), PLDL1KEEP
-	zip1(4,15,23)
-	zip2d(2,2,4)
-	bic(2,2,18)
-	fadd(2,2,9)
+	FMOVQ 0(R1), F0
+	PRFM 1536(R26), PLDL1KEEP
+	FMOVQ 0(R2), F10
+	FMOVQ 0(R3), F22
+	zip1(0,4,0)
+	zip1(4,10,22)
+	zip2d(0,0,4)
+	bic(0,0,23)
+	fadd(0,0,7)
 	FMOVQ 1280(R20), F4
-	fmul(4,4,2)
-	FMOVQ 1344(R20), F15
-	fmul(15,15,2)
-	FMOVQ 1408(R20), F18
-	fmul(18,18,2)
+	fmul(4,4,0)
+	FMOVQ 1344(R20), F10
+	fmul(10,10,0)
+	FMOVQ 1408(R20), F22
+	fmul(22,22,0)
 	FMOVQ 1856(R20), F23
-	fmul(23,23,2)
-	FMOVQ F6, 400(RSP)
-	FMOVQ 1920(R20), F6
-	fmul(6,6,2)
+	fmul(23,23,0)
+	FMOVQ F5, 400(RSP)
+	FMOVQ 1920(R20), F5
+	fmul(5,5,0)
 	FMOVQ 1984(R20), F31
-	fmul(31,31,2)
+	fmul(31,31,0)
 	FMOVQ F3, 544(RSP)
 	FMOVQ 2048(R20), F3
-	fmul(3,3,2)
-	FMOVQ F13, 512(RSP)
-	FMOVQ 2112(R20), F13
-	fmul(13,13,2)
-	FMOVQ F20, 528(RSP)
-	FMOVQ 2176(R20), F20
-	fmul(2,20,2)
-	fmul(20,25,5)
-	fmul(9,21,11)
-	fsub(9,20,9)
-	fmul(20,21,7)
-	FMOVQ F14, 624(RSP)
-	fmul(14,30,5)
-	fsub(14,20,14)
-	fmul(20,30,11)
-	FMOVQ F10, 448(RSP)
-	fmul(10,25,7)
-	fsub(10,20,10)
-	fmul(20,1,5)
-	fmul(19,28,11)
-	fsub(19,20,19)
-	fmul(20,28,7)
-	fmul(5,17,5)
-	fsub(5,20,5)
-	fmul(20,17,11)
-	fmul(11,1,7)
-	fsub(11,20,11)
-	FMOVQ 448(R20), F20
-	fmul(7,25,20)
-	FMOVQ F18, 464(RSP)
-	FMOVQ 384(R20), F18
+	fmul(3,3,0)
+	FMOVQ F12, 512(RSP)
+	FMOVQ 2112(R20), F12
+	fmul(12,12,0)
+	FMOVQ F14, 528(RSP)
+	FMOVQ 2176(R20), F14
+	fmul(0,14,0)
+	fmul(14,26,1)
+	fmul(7,28,9)
+	fsub(7,14,7)
+	fmul(14,28,6)
+	FMOVQ F16, 496(RSP)
+	fmul(16,21,1)
+	fsub(14,14,16)
+	fmul(16,21,9)
+	FMOVQ F11, 448(RSP)
+	fmul(11,26,6)
+	fsub(11,16,11)
+	fmul(16,17,1)
+	fmul(18,20,9)
+	fsub(16,16,18)
+	fmul(18,20,6)
+	fmul(1,27,1)
+	fsub(1,18,1)
+	fmul(18,27,9)
+	fmul(9,17,6)
+	fsub(9,18,9)
+	FMOVQ 448(R20), F18
+	fmul(6,26,18)
+	FMOVQ F19, 464(RSP)
+	FMOVQ 384(R20), F19
 	FMOVQ F22, 336(RSP)
-	fmul(22,21,18)
-	fsub(7,7,22)
+	fmul(22,28,19)
+	fsub(6,6,22)
 	FMOVQ 320(R20), F22
-	FMOVQ F7, 320(RSP)
-	fmul(7,21,22)
-	FMOVQ F15, 368(RSP)
-	fmul(15,30,20)
-	fsub(7,7,15)
-	fmul(15,30,18)
-	FMOVQ F7, 352(RSP)
-	fmul(7,25,22)
-	fsub(7,15,7)
-	fmul(15,1,20)
-	FMOVQ F7, 576(RSP)
-	fmul(7,28,18)
-	fsub(7,15,7)
-	fmul(15,28,22)
-	FMOVQ F7, 640(RSP)
-	fmul(7,17,20)
-	fsub(7,15,7)
-	fmul(15,17,18)
-	FMOVQ F7, 656(RSP)
-	fmul(7,1,22)
-	fsub(7,15,7)
-	FMOVQ 640(R20), F15
-	FMOVQ F7, 672(RSP)
-	fmul(7,25,15)
-	FMOVQ 576(R20), F20
-	fmul(18,21,20)
-	fsub(7,7,18)
-	FMOVQ 512(R20), F18
-	fmul(21,21,18)
-	FMOVQ F7, 688(RSP)
-	fmul(7,30,15)
-	fsub(7,21,7)
-	fmul(21,30,20)
-	fmul(30,25,18)
-	fsub(21,21,30)
-	fmul(30,1,15)
-	fmul(25,28,20)
-	fsub(25,30,25)
-	fmul(30,28,18)
-	fmul(28,17,15)
-	fsub(28,30,28)
-	fmul(30,17,20)
-	fmul(17,1,18)
-	fsub(17,30,17)
-	FMOVQ 128(R20), F30
-	FMOVQ 3904(R20), F1
-	FMOVQ F17, 704(RSP)
-	fmul(17,30,1)
-	FMOVQ F17, 720(RSP)
-	FMOVQ 192(R20), F17
-	FMOVQ F28, 736(RSP)
-	fmul(28,17,1)
-	FMOVQ F28, 752(RSP)
-	FMOVQ 256(R20), F28
-	fmul(1,28,1)
-	FMOVQ F1, 768(RSP)
-	FMOVQ 432(RSP), F1
-	fcmgt0(1,1)
-	FMOVQ F25, 784(RSP)
-	FMOVQ 5056(R20), F25
+	FMOVQ F6, 320(RSP)
+	fmul(6,28,22)
+	FMOVQ F10, 368(RSP)
+	fmul(10,21,18)
+	fsub(6,6,10)
+	fmul(10,21,19)
+	FMOVQ F6, 352(RSP)
+	fmul(6,26,22)
+	fsub(6,10,6)
+	fmul(10,17,18)
+	FMOVQ F6, 624(RSP)
+	fmul(6,20,19)
+	fsub(6,10,6)
+	fmul(10,20,22)
+	FMOVQ F6, 640(RSP)
+	fmul(6,27,18)
+	fsub(6,10,6)
+	fmul(10,27,19)
+	FMOVQ F6, 656(RSP)
+	fmul(6,17,22)
+	fsub(6,10,6)
+	FMOVQ 640(R20), F10
+	FMOVQ F6, 672(RSP)
+	fmul(6,26,10)
+	FMOVQ 576(R20), F18
+	fmul(19,28,18)
+	fsub(6,6,19)
+	FMOVQ 512(R20), F19
+	fmul(28,28,19)
+	FMOVQ F6, 688(RSP)
+	fmul(6,21,10)
+	fsub(6,28,6)
+	fmul(28,21,18)
+	fmul(21,26,19)
+	fsub(21,28,21)
+	fmul(28,17,10)
+	fmul(26,20,18)
+	fsub(26,28,26)
+	fmul(28,20,19)
+	fmul(20,27,10)
+	fsub(20,28,20)
+	fmul(28,27,18)
+	fmul(27,17,19)
+	fsub(27,28,27)
+	FMOVQ 128(R20), F28
+	FMOVQ 3968(R20), F17
+	FMOVQ F27, 704(RSP)
+	fmul(27,28,17)
+	FMOVQ F27, 720(RSP)
+	FMOVQ 192(R20), F27
+	FMOVQ F20, 736(RSP)
+	fmul(20,27,17)
+	FMOVQ F20, 752(RSP)
+	FMOVQ 256(R20), F20
+	fmul(17,20,17)
+	FMOVQ F17, 768(RSP)
+	FMOVQ 608(RSP), F17
+	fcmgt0(17,17)
+	FMOVQ F26, 784(RSP)
+	FMOVQ 5120(R20), F26
 	FMOVQ F21, 800(RSP)
-	FMOVQ 608(RSP), F21
-	bit(21,25,1)
+	FMOVQ 592(RSP), F21
+	bit(21,26,17)
 	fcmgt0(21,21)
-	FMOVQ 5376(R20), F25
-	FMOVQ F7, 608(RSP)
-	FMOVQ 592(RSP), F7
-	bsl(1,25,7)
-	fcmgt0(1,1)
-	fmul(7,9,24)
-	fmul(25,14,29)
-	PRFM 1536(R26), PLDL1KEEP
-	fadd(7,7,25)
-	fmul(25,10,8)
-	fadd(7,7,25)
-	fmul(25,9,29)
-	FMOVQ F1, 592(RSP)
-	fmul(1,14,26)
-	fadd(1,25,1)
-	fmul(25,10,0)
-	fadd(1,1,25)
-	fmul(25,9,8)
+	FMOVQ 5440(R20), F26
+	FMOVQ F6, 592(RSP)
+	FMOVQ 480(RSP), F6
+	bsl(17,26,6)
+	PRFM 1792(R26), PLDL1KEEP
+	fcmgt0(6,17)
+	fmul(17,7,24)
+	fmul(26,14,30)
+	fadd(17,17,26)
+	fmul(26,11,15)
+	fadd(17,17,26)
+	fmul(26,7,30)
+	FMOVQ F6, 480(RSP)
+	fmul(6,14,25)
+	fadd(6,26,6)
+	fmul(26,11,2)
+	fadd(6,6,26)
+	fmul(26,7,15)
 	FMOVQ F21, 816(RSP)
-	fmul(21,14,0)
-	fadd(21,25,21)
-	fmul(25,10,27)
-	fadd(21,21,25)
-	fmul(25,19,23)
-	fmul(15,5,3)
-	fadd(15,25,15)
-	fmul(25,11,13)
-	fadd(15,15,25)
-	fmul(25,19,3)
-	fmul(20,5,6)
-	fadd(20,25,20)
-	fmul(25,11,2)
-	fadd(20,20,25)
-	fmul(25,19,13)
-	fmul(18,5,2)
-	fadd(18,25,18)
-	fmul(25,11,31)
-	fadd(18,18,25)
-	fadd(25,12,4)
+	fmul(21,14,2)
+	fadd(21,26,21)
+	fmul(26,11,29)
+	fadd(21,21,26)
+	fmul(26,16,23)
+	fmul(10,1,3)
+	fadd(10,26,10)
+	fmul(26,9,12)
+	fadd(10,10,26)
+	fmul(26,16,3)
+	fmul(18,1,5)
+	fadd(18,26,18)
+	fmul(26,9,0)
+	fadd(18,18,26)
+	fmul(26,16,12)
+	fmul(19,1,0)
+	fadd(19,26,19)
+	fmul(26,9,31)
+	fadd(19,19,26)
+	fadd(26,8,4)
 	FMOVQ F4, 832(RSP)
 	FMOVQ 368(RSP), F4
-	fadd(4,16,4)
-	FMOVQ F12, 848(RSP)
-	FMOVQ 336(RSP), F12
-	FMOVQ F16, 864(RSP)
-	FMOVQ 464(RSP), F16
-	fadd(16,12,16)
-	FMOVQ F25, 880(RSP)
-	fmul(25,30,25)
+	fadd(4,13,4)
+	FMOVQ F8, 848(RSP)
+	FMOVQ 464(RSP), F8
+	FMOVQ F13, 864(RSP)
+	FMOVQ 336(RSP), F13
+	fadd(13,8,13)
+	FMOVQ F26, 880(RSP)
+	fmul(26,28,26)
 	FMOVQ F4, 896(RSP)
-	fmul(4,17,4)
-	FMOVQ F16, 912(RSP)
-	fmul(16,28,16)
-	fmul(30,25,30)
-	fmul(17,4,17)
-	fadd(17,30,17)
-	fmul(30,16,28)
-	fadd(17,17,30)
-	fmul(9,7,9)
-	fmul(14,1,14)
-	fadd(9,9,14)
-	fmul(10,21,10)
-	fadd(9,9,10)
-	fadd(9,17,9)
-	fmul(10,15,19)
-	fmul(5,20,5)
-	fadd(5,10,5)
-	fmul(10,18,11)
-	fadd(5,5,10)
-	fadd(5,9,5)
-	fadd(9,7,15)
-	fadd(10,1,20)
-	fadd(11,21,18)
-	fmul(14,9,22)
-	FMOVQ 384(R20), F17
-	fmul(19,10,17)
-	fadd(14,14,19)
-	FMOVQ 448(R20), F19
-	fmul(30,11,19)
-	fadd(14,14,30)
-	fadd(30,24,23)
-	fadd(28,26,6)
-	FMOVQ F18, 928(RSP)
-	fadd(18,27,31)
-	FMOVQ F20, 944(RSP)
-	fadd(20,29,3)
-	FMOVQ F15, 960(RSP)
-	fadd(15,8,13)
-	FMOVQ F21, 976(RSP)
-	fadd(21,0,2)
-	FMOVQ F1, 992(RSP)
-	fmul(1,22,30)
-	FMOVQ F7, 1008(RSP)
-	fmul(7,17,20)
-	fadd(1,1,7)
-	fmul(7,19,15)
-	fadd(1,1,7)
-	fmul(7,22,20)
-	FMOVQ F16, 1024(RSP)
-	fmul(16,17,28)
-	fadd(7,7,16)
-	fmul(16,19,21)
-	fadd(7,7,16)
-	fmul(16,22,15)
-	PRFM 1792(R26), PLDL1KEEP
-	FMOVQ F4, 1040(RSP)
-	fmul(4,17,21)
-	fadd(4,16,4)
-	fmul(16,19,18)
-	fadd(4,4,16)
-	fmul(16,1,22)
-	FMOVQ F25, 1056(RSP)
-	fmul(25,7,17)
-	fadd(16,16,25)
-	fmul(25,4,19)
-	fadd(16,16,25)
-	FMOVQ 512(R20), F25
-	FMOVQ F9, 1072(RSP)
-	fmul(9,9,25)
-	FMOVQ 576(R20), F19
-	FMOVQ F10, 1088(RSP)
-	fmul(10,10,19)
-	fadd(9,9,10)
-	FMOVQ 640(R20), F10
-	FMOVQ F11, 1104(RSP)
-	fmul(11,11,10)
-	fadd(9,9,11)
-	fmul(11,1,25)
-	FMOVQ F7, 1120(RSP)
-	fmul(7,7,19)
-	fadd(7,11,7)
-	fmul(11,4,10)
+	fmul(4,27,4)
+	FMOVQ F13, 912(RSP)
+	fmul(13,20,13)
+	fmul(28,26,28)
+	fmul(27,4,27)
+	fadd(27,28,27)
+	fmul(28,13,20)
+	fadd(27,27,28)
+	fmul(7,17,7)
+	fmul(14,6,14)
+	fadd(7,7,14)
+	fmul(11,21,11)
 	fadd(7,7,11)
-	fmul(11,25,30)
-	FMOVQ F4, 1136(RSP)
-	fmul(4,19,20)
-	fadd(4,11,4)
-	fmul(11,10,15)
-	fadd(4,4,11)
-	fmul(11,25,20)
-	FMOVQ F1, 1152(RSP)
-	fmul(1,19,28)
+	fadd(7,27,7)
+	fmul(11,10,16)
+	fmul(1,18,1)
 	fadd(1,11,1)
-	fmul(11,10,21)
-	fadd(1,1,11)
-	fmul(11,25,15)
-	FMOVQ F21, 1168(RSP)
-	fmul(21,19,21)
-	fadd(11,11,21)
-	fmul(21,10,18)
-	fadd(11,11,21)
-	fmul(21,4,25)
-	FMOVQ F1, 1184(RSP)
-	fmul(1,1,19)
-	fadd(1,21,1)
-	fmul(21,11,10)
-	fadd(1,1,21)
-	FMOVQ 848(RSP), F21
-	FMOVQ F11, 1200(RSP)
-	FMOVQ 864(RSP), F11
-	FMOVQ F4, 1216(RSP)
-	fcmgt(4,21,11)
-	bsl(4,21,11)
-	fcmgt(11,4,12)
-	bsl(11,4,12)
-	fcmgt0(4,11)
-	fadd(12,24,26)
-	fadd(12,12,27)
-	FMOVQ 448(RSP), F21
-	fmul(12,12,21)
-	bsl(4,11,12)
-	FMOVQ 832(RSP), F11
-	FMOVQ 368(RSP), F12
-	fcmgt(21,11,12)
-	bsl(21,11,12)
-	FMOVQ 464(RSP), F11
-	fcmgt(12,21,11)
-	bsl(12,21,11)
-	fcmgt0(11,12)
-	fadd(21,23,6)
-	fadd(21,21,31)
-	FMOVQ F18, 464(RSP)
-	FMOVQ 624(RSP), F18
-	fmul(18,21,18)
-	bsl(11,12,18)
-	fadd(4,4,11)
-	FMOVQ 5120(R20), F11
-	fmul(12,14,11)
-	FMOVQ 5184(R20), F18
-	fmul(21,9,18)
-	fadd(12,12,21)
-	fadd(12,5,12)
-	fmul(21,16,11)
-	FMOVQ F28, 624(RSP)
-	fmul(28,7,18)
-	fadd(21,21,28)
-	fadd(21,14,21)
-	fmul(28,7,11)
-	FMOVQ F15, 368(RSP)
-	fmul(15,1,18)
-	fadd(15,28,15)
-	fadd(15,9,15)
-	fmul(28,11,21)
-	fadd(28,12,28)
-	fmul(18,18,15)
+	fmul(9,19,9)
+	fadd(1,1,9)
+	fadd(1,7,1)
+	fadd(7,17,10)
+	fadd(9,6,18)
+	fadd(11,21,19)
+	fmul(14,7,22)
+	FMOVQ 384(R20), F16
+	fmul(27,9,16)
+	fadd(14,14,27)
+	FMOVQ 448(R20), F27
+	fmul(28,11,27)
+	fadd(14,14,28)
+	fadd(28,24,23)
+	fadd(20,25,5)
+	FMOVQ F19, 928(RSP)
+	fadd(19,29,31)
+	FMOVQ F18, 944(RSP)
+	fadd(18,30,3)
+	FMOVQ F10, 960(RSP)
+	fadd(10,15,12)
+	FMOVQ F21, 976(RSP)
+	fadd(21,2,0)
+	FMOVQ F6, 992(RSP)
+	fmul(6,22,28)
+	FMOVQ F17, 1008(RSP)
+	fmul(17,16,18)
+	fadd(6,6,17)
+	fmul(17,27,10)
+	fadd(6,6,17)
+	fmul(17,22,18)
+	FMOVQ F13, 1024(RSP)
+	fmul(13,16,20)
+	fadd(13,17,13)
+	fmul(17,27,21)
 	PRFM 2048(R26), PLDL1KEEP
-	fadd(18,28,18)
-	FMOVQ 496(R24), F28
-	fmul(18,18,28)
-	FMOVQ 5440(R20), F11
-	fmul(21,11,21)
-	fadd(12,12,21)
-	FMOVQ 5504(R20), F21
-	fmul(15,21,15)
-	fadd(12,12,15)
-	fmul(15,14,11)
-	FMOVQ F20, 832(RSP)
-	fmul(20,9,21)
-	fadd(15,15,20)
-	fadd(15,5,15)
-	fmul(16,16,11)
-	fmul(20,7,21)
-	fadd(16,16,20)
-	fadd(14,14,16)
-	fmul(7,7,11)
-	fmul(1,1,21)
-	fadd(1,7,1)
-	fadd(1,9,1)
-	fmul(7,11,14)
-	fadd(7,15,7)
-	fmul(1,21,1)
-	fadd(1,7,1)
-	fmul(1,1,28)
-	FMOVQ F18, 5568(R20)
-	FMOVQ F12, 5632(R20)
-	FMOVQ F1, 5696(R20)
-	FMOVQ 112(R24), F7
-	fdiv(9,7,18)
-	FMOVQ 208(R24), F14
-	fcmgt(15,18,14)
-	and16b(9,9,15)
-	FMOVQ 512(R24), F15
-	fmul(4,4,15)
-	fcmgt(15,18,4)
-	FMOVQ 816(RSP), F16
-	and16b(16,16,15)
-	and16b(16,9,16)
-	fneg(18,16)
-	fmul(16,12,16)
-	fmul(12,16,12)
-	fsub(12,1,12)
-	fdiv(20,7,12)
-	fcmgt(12,12,14)
-	and16b(12,20,12)
-	fcmgt(4,1,4)
-	FMOVQ 592(RSP), F20
-	and16b(20,20,4)
-	and16b(12,12,20)
-	fmul(20,16,12)
-	fmul(16,20,16)
-	fsub(16,18,16)
-	fneg(12,12)
-	fneg(16,16)
-	fneg(18,20)
-	fneg(12,12)
-	FMOVQ F16, 5760(R20)
-	FMOVQ F18, 5824(R20)
-	FMOVQ F12, 5888(R20)
-	and16b(9,9,15)
-	fdiv(12,7,1)
-	fcmgt(1,1,14)
-	and16b(1,12,1)
-	and16b(1,1,4)
-	FMOVQ F9, 4928(R20)
-	FMOVQ F1, 5248(R20)
-	FMOVQ 320(RSP), F1
-	fmul(4,1,24)
-	FMOVQ 352(RSP), F9
-	fmul(12,9,29)
-	fadd(4,4,12)
-	FMOVQ 576(RSP), F12
-	fmul(15,12,8)
-	fadd(4,4,15)
-	fmul(15,1,29)
-	fmul(16,9,26)
-	fadd(15,15,16)
-	fmul(16,12,0)
-	fadd(15,15,16)
-	fmul(16,1,8)
-	fmul(18,9,0)
-	fadd(16,16,18)
-	fmul(18,12,27)
+	fadd(13,13,17)
+	fmul(17,22,10)
+	FMOVQ F4, 1040(RSP)
+	fmul(4,16,21)
+	fadd(4,17,4)
+	fmul(17,27,19)
+	fadd(4,4,17)
+	fmul(17,6,22)
+	FMOVQ F26, 1056(RSP)
+	fmul(26,13,16)
+	fadd(17,17,26)
+	fmul(26,4,27)
+	fadd(17,17,26)
+	FMOVQ 512(R20), F26
+	FMOVQ F7, 1072(RSP)
+	fmul(7,7,26)
+	FMOVQ 576(R20), F27
+	FMOVQ F9, 1088(RSP)
+	fmul(9,9,27)
+	fadd(7,7,9)
+	FMOVQ 640(R20), F9
+	FMOVQ F11, 1104(RSP)
+	fmul(11,11,9)
+	fadd(7,7,11)
+	fmul(11,6,26)
+	FMOVQ F13, 1120(RSP)
+	fmul(13,13,27)
+	fadd(11,11,13)
+	fmul(13,4,9)
+	fadd(11,11,13)
+	fmul(13,26,28)
+	FMOVQ F4, 1136(RSP)
+	fmul(4,27,18)
+	fadd(4,13,4)
+	fmul(13,9,10)
+	fadd(4,4,13)
+	fmul(13,26,18)
+	FMOVQ F6, 1152(RSP)
+	fmul(6,27,20)
+	fadd(6,13,6)
+	fmul(13,9,21)
+	fadd(6,6,13)
+	fmul(13,26,10)
+	FMOVQ F21, 1168(RSP)
+	fmul(21,27,21)
+	fadd(13,13,21)
+	fmul(21,9,19)
+	fadd(13,13,21)
+	fmul(21,4,26)
+	FMOVQ F6, 1184(RSP)
+	fmul(6,6,27)
+	fadd(6,21,6)
+	fmul(21,13,9)
+	fadd(6,6,21)
+	FMOVQ 848(RSP), F21
+	FMOVQ F13, 1200(RSP)
+	FMOVQ 864(RSP), F13
+	FMOVQ F4, 1216(RSP)
+	fcmgt(4,21,13)
+	bsl(4,21,13)
+	fcmgt(13,4,8)
+	bsl(13,4,8)
+	fcmgt0(4,13)
+	fadd(8,24,25)
+	fadd(8,8,29)
+	FMOVQ 448(RSP), F21
+	fmul(8,8,21)
+	bsl(4,13,8)
+	FMOVQ 832(RSP), F8
+	FMOVQ 368(RSP), F13
+	fcmgt(21,8,13)
+	bsl(21,8,13)
+	FMOVQ 336(RSP), F8
+	fcmgt(13,21,8)
+	bsl(13,21,8)
+	fcmgt0(8,13)
+	fadd(21,23,5)
+	fadd(21,21,31)
+	FMOVQ F19, 336(RSP)
+	FMOVQ 496(RSP), F19
+	fmul(19,21,19)
+	bsl(8,13,19)
+	fadd(4,4,8)
+	FMOVQ 5184(R20), F8
+	fmul(13,14,8)
+	FMOVQ 5248(R20), F19
+	fmul(21,7,19)
+	fadd(13,13,21)
+	fadd(13,1,13)
+	fmul(21,17,8)
+	FMOVQ F20, 496(RSP)
+	fmul(20,11,19)
+	fadd(20,21,20)
+	fadd(20,14,20)
+	fmul(21,11,8)
+	FMOVQ F10, 368(RSP)
+	fmul(10,6,19)
+	fadd(10,21,10)
+	fadd(10,7,10)
+	fmul(21,8,20)
 	PRFM 2304(R26), PLDL1KEEP
-	fadd(16,16,18)
+	fadd(21,13,21)
+	fmul(19,19,10)
+	fadd(19,21,19)
+	FMOVQ 528(R24), F21
+	fmul(19,19,21)
+	FMOVQ 5504(R20), F8
+	fmul(20,8,20)
+	fadd(13,13,20)
+	FMOVQ 5568(R20), F20
+	fmul(10,20,10)
+	fadd(10,13,10)
+	fmul(13,14,8)
+	FMOVQ F18, 832(RSP)
+	fmul(18,7,20)
+	fadd(13,13,18)
+	fadd(13,1,13)
+	fmul(17,17,8)
+	fmul(18,11,20)
+	fadd(17,17,18)
+	fadd(14,14,17)
+	fmul(11,11,8)
+	fmul(6,6,20)
+	fadd(6,11,6)
+	fadd(6,7,6)
+	fmul(7,8,14)
+	fadd(7,13,7)
+	fmul(6,20,6)
+	fadd(6,7,6)
+	fmul(6,6,21)
+	FMOVQ F19, 5632(R20)
+	FMOVQ F10, 5696(R20)
+	FMOVQ F6, 5760(R20)
+	FMOVQ 112(R24), F7
+	fdiv(11,7,19)
+	FMOVQ 208(R24), F13
+	fcmgt(14,19,13)
+	and16b(11,11,14)
+	FMOVQ 544(R24), F14
+	fmul(4,4,14)
+	fcmgt(14,19,4)
+	FMOVQ 816(RSP), F17
+	and16b(17,17,14)
+	and16b(17,11,17)
+	fneg(18,17)
+	fmul(17,10,17)
+	fmul(10,17,10)
+	fsub(10,6,10)
+	fdiv(19,7,10)
+	fcmgt(10,10,13)
+	and16b(10,19,10)
+	fcmgt(4,6,4)
+	FMOVQ 480(RSP), F19
+	and16b(19,19,4)
+	and16b(10,10,19)
+	fmul(19,17,10)
+	fmul(17,19,17)
+	fsub(17,18,17)
+	fneg(10,10)
+	fneg(17,17)
+	fneg(18,19)
+	fneg(10,10)
+	FMOVQ F17, 5824(R20)
+	FMOVQ F18, 5888(R20)
+	FMOVQ F10, 5952(R20)
+	and16b(10,11,14)
+	fdiv(11,7,6)
+	fcmgt(6,6,13)
+	and16b(6,11,6)
+	and16b(4,6,4)
+	FMOVQ F10, 4992(R20)
+	FMOVQ F4, 5312(R20)
+	FMOVQ 320(RSP), F4
+	fmul(6,4,24)
+	FMOVQ 352(RSP), F10
+	fmul(11,10,30)
+	fadd(6,6,11)
+	FMOVQ 624(RSP), F11
+	fmul(14,11,15)
+	fadd(6,6,14)
+	fmul(14,4,30)
+	fmul(17,10,25)
+	fadd(14,14,17)
+	fmul(17,11,2)
+	fadd(14,14,17)
+	fmul(17,4,15)
+	fmul(18,10,2)
+	PRFM 2560(R26), PLDL1KEEP
+	fadd(17,17,18)
+	fmul(18,11,29)
+	fadd(17,17,18)
 	FMOVQ 640(RSP), F18
-	fmul(20,18,23)
-	FMOVQ 656(RSP), F28
-	fmul(21,28,3)
-	fadd(20,20,21)
-	FMOVQ 672(RSP), F21
-	fmul(11,21,13)
-	fadd(11,20,11)
-	fmul(20,18,3)
-	FMOVQ F5, 592(RSP)
-	fmul(5,28,6)
-	fadd(5,20,5)
-	fmul(20,21,2)
-	fadd(5,5,20)
-	fmul(20,18,13)
-	fmul(14,28,2)
-	fadd(14,20,14)
-	fmul(20,21,31)
-	fadd(14,14,20)
-	FMOVQ 880(RSP), F20
-	fmul(7,22,20)
-	FMOVQ 896(RSP), F20
-	fmul(20,17,20)
-	FMOVQ F30, 816(RSP)
-	FMOVQ 448(R20), F30
+	fmul(19,18,23)
+	FMOVQ 656(RSP), F21
+	fmul(20,21,3)
+	fadd(19,19,20)
+	FMOVQ 672(RSP), F20
+	fmul(8,20,12)
+	fadd(8,19,8)
+	fmul(19,18,3)
+	FMOVQ F1, 480(RSP)
+	fmul(1,21,5)
+	fadd(1,19,1)
+	fmul(19,20,0)
+	fadd(1,1,19)
+	fmul(19,18,12)
+	fmul(13,21,0)
+	fadd(13,19,13)
+	fmul(19,20,31)
+	fadd(13,13,19)
+	FMOVQ 880(RSP), F19
+	fmul(7,22,19)
+	FMOVQ 896(RSP), F19
+	fmul(19,16,19)
+	FMOVQ F28, 816(RSP)
+	FMOVQ 448(R20), F28
 	FMOVQ F31, 448(RSP)
 	FMOVQ 912(RSP), F31
-	fmul(31,30,31)
+	fmul(31,28,31)
 	fmul(22,7,22)
-	fmul(17,20,17)
-	fadd(17,22,17)
-	fmul(22,31,30)
-	fadd(17,17,22)
-	fmul(22,4,1)
-	fmul(9,15,9)
-	fadd(9,22,9)
-	fmul(22,16,12)
-	fadd(9,9,22)
-	fadd(9,17,9)
-	fmul(17,11,18)
-	fmul(22,5,28)
-	fadd(17,17,22)
-	fmul(22,14,21)
-	fadd(17,17,22)
-	fadd(9,9,17)
-	fmul(7,7,25)
-	fmul(17,20,19)
-	fadd(7,7,17)
-	fmul(17,31,10)
-	fadd(7,7,17)
-	FMOVQ 688(RSP), F17
-	fmul(20,4,17)
-	FMOVQ 608(RSP), F22
-	fmul(31,15,22)
-	fadd(20,20,31)
+	fmul(16,19,16)
+	fadd(16,22,16)
+	fmul(22,31,28)
+	fadd(16,16,22)
+	fmul(22,6,4)
+	fmul(10,14,10)
+	fadd(10,22,10)
+	fmul(22,17,11)
+	fadd(10,10,22)
+	fadd(10,16,10)
+	fmul(16,8,18)
+	fmul(22,1,21)
+	fadd(16,16,22)
+	fmul(22,13,20)
+	fadd(16,16,22)
+	fadd(10,10,16)
+	fmul(7,7,26)
+	fmul(16,19,27)
+	fadd(7,7,16)
+	fmul(16,31,9)
+	fadd(7,7,16)
+	FMOVQ 688(RSP), F16
+	fmul(19,6,16)
+	FMOVQ 592(RSP), F22
+	fmul(31,14,22)
+	fadd(19,19,31)
 	FMOVQ 800(RSP), F31
-	fmul(21,16,31)
-	fadd(20,20,21)
-	fadd(7,7,20)
-	FMOVQ 784(RSP), F20
-	fmul(21,11,20)
-	FMOVQ 736(RSP), F28
-	fmul(18,5,28)
-	fadd(18,21,18)
-	FMOVQ 704(RSP), F21
-	fmul(12,14,21)
-	fadd(12,18,12)
-	fadd(7,7,12)
-	fmul(12,17,24)
-	fmul(18,22,29)
-	fadd(12,12,18)
-	fmul(18,31,8)
-	fadd(12,12,18)
-	fmul(18,17,29)
-	fmul(24,22,26)
+	fmul(20,17,31)
+	fadd(19,19,20)
+	fadd(7,7,19)
+	FMOVQ 784(RSP), F19
+	fmul(20,8,19)
+	FMOVQ 736(RSP), F21
+	fmul(18,1,21)
+	fadd(18,20,18)
+	FMOVQ 704(RSP), F20
+	fmul(11,13,20)
+	fadd(11,18,11)
+	fadd(7,7,11)
+	fmul(11,16,24)
+	fmul(18,22,30)
+	fadd(11,11,18)
+	fmul(18,31,15)
+	fadd(11,11,18)
+	fmul(18,16,30)
+	fmul(24,22,25)
 	fadd(18,18,24)
-	fmul(24,31,0)
+	fmul(24,31,2)
 	fadd(18,18,24)
-	fmul(8,17,8)
-	fmul(0,22,0)
-	fadd(0,8,0)
-	fmul(8,31,27)
-	fadd(0,0,8)
-	fmul(8,20,23)
-	fmul(23,28,3)
-	fadd(8,8,23)
-	fmul(23,21,13)
-	fadd(8,8,23)
-	fmul(3,20,3)
-	fmul(6,28,6)
-	fadd(3,3,6)
-	fmul(6,21,2)
+	fmul(15,16,15)
+	fmul(2,22,2)
+	fadd(2,15,2)
+	fmul(15,31,29)
+	fadd(2,2,15)
+	fmul(15,19,23)
+	fmul(23,21,3)
+	fadd(15,15,23)
+	fmul(23,20,12)
+	fadd(15,15,23)
+	fmul(3,19,3)
+	fmul(5,21,5)
 	PRFM 5632(R26), PLDL1KEEP
-	fadd(3,3,6)
-	fmul(6,20,13)
-	fmul(2,28,2)
-	fadd(2,6,2)
-	FMOVQ 448(RSP), F6
-	fmul(6,21,6)
-	fadd(2,2,6)
-	FMOVQ 880(RSP), F6
-	fmul(6,25,6)
-	FMOVQ 896(RSP), F13
-	fmul(13,19,13)
+	fadd(3,3,5)
+	fmul(5,20,0)
+	fadd(3,3,5)
+	fmul(5,19,12)
+	fmul(0,21,0)
+	fadd(0,5,0)
+	FMOVQ 448(RSP), F5
+	fmul(5,20,5)
+	fadd(0,0,5)
+	FMOVQ 880(RSP), F5
+	fmul(5,26,5)
+	FMOVQ 896(RSP), F12
+	fmul(12,27,12)
 	FMOVQ 912(RSP), F23
-	fmul(23,10,23)
-	fmul(6,6,25)
-	fmul(13,13,19)
-	fadd(6,6,13)
-	fmul(13,23,10)
-	fadd(6,6,13)
-	fmul(13,12,17)
+	fmul(23,9,23)
+	fmul(5,5,26)
+	fmul(12,12,27)
+	fadd(5,5,12)
+	fmul(12,23,9)
+	fadd(5,5,12)
+	fmul(12,11,16)
 	fmul(23,18,22)
-	fadd(13,13,23)
-	fmul(23,0,31)
-	fadd(13,13,23)
-	fadd(6,6,13)
-	fmul(13,8,20)
-	fmul(23,3,28)
-	fadd(13,13,23)
-	fmul(23,2,21)
-	fadd(13,13,23)
-	fadd(6,6,13)
-	fadd(4,4,11)
-	fadd(5,15,5)
-	fadd(11,16,14)
-	FMOVQ 720(RSP), F13
-	fmul(14,4,13)
-	FMOVQ 752(RSP), F15
-	fmul(16,5,15)
-	fadd(14,14,16)
-	FMOVQ 768(RSP), F16
-	fmul(23,11,16)
-	fadd(14,14,23)
-	fadd(8,12,8)
-	fadd(3,18,3)
-	fadd(0,0,2)
-	fmul(2,8,13)
-	fmul(12,3,15)
-	fadd(2,2,12)
-	fmul(12,0,16)
-	fadd(2,2,12)
-	FMOVQ 816(RSP), F12
-	fmul(12,13,12)
-	FMOVQ 832(RSP), F18
-	fmul(23,15,18)
 	fadd(12,12,23)
+	fmul(23,2,31)
+	fadd(12,12,23)
+	fadd(5,5,12)
+	fmul(12,15,19)
+	fmul(23,3,21)
+	fadd(12,12,23)
+	fmul(23,0,20)
+	fadd(12,12,23)
+	fadd(5,5,12)
+	fadd(6,6,8)
+	fadd(1,14,1)
+	fadd(8,17,13)
+	FMOVQ 720(RSP), F12
+	fmul(13,6,12)
+	FMOVQ 752(RSP), F14
+	fmul(17,1,14)
+	fadd(13,13,17)
+	FMOVQ 768(RSP), F17
+	fmul(23,8,17)
+	fadd(13,13,23)
+	fadd(11,11,15)
+	fadd(3,18,3)
+	fadd(0,2,0)
+	fmul(2,11,12)
+	fmul(15,3,14)
+	fadd(2,2,15)
+	fmul(15,0,17)
+	fadd(2,2,15)
+	FMOVQ 816(RSP), F15
+	fmul(15,12,15)
+	FMOVQ 832(RSP), F18
+	fmul(23,14,18)
+	fadd(15,15,23)
 	FMOVQ 368(RSP), F23
-	fmul(24,16,23)
-	fadd(12,12,24)
-	fmul(18,13,18)
-	FMOVQ 624(RSP), F24
-	fmul(24,15,24)
+	fmul(24,17,23)
+	fadd(15,15,24)
+	fmul(18,12,18)
+	FMOVQ 496(RSP), F24
+	fmul(24,14,24)
 	fadd(18,18,24)
 	FMOVQ 1168(RSP), F24
-	fmul(26,16,24)
-	fadd(18,18,26)
-	fmul(23,13,23)
-	fmul(24,15,24)
+	fmul(25,17,24)
+	fadd(18,18,25)
+	fmul(23,12,23)
+	fmul(24,14,24)
 	fadd(23,23,24)
-	FMOVQ 464(RSP), F24
-	fmul(24,16,24)
+	FMOVQ 336(RSP), F24
+	fmul(24,17,24)
 	fadd(23,23,24)
-	fmul(12,12,13)
-	fmul(18,18,15)
-	fadd(12,12,18)
-	fmul(18,23,16)
-	fadd(12,12,18)
-	fadd(18,9,6)
+	fmul(15,15,12)
+	fmul(18,18,14)
+	fadd(15,15,18)
+	fmul(18,23,17)
+	fadd(15,15,18)
+	fadd(18,10,5)
 	FMOVQ 176(R24), F23
 	fmul(18,18,23)
 	FMOVQ 112(R24), F23
 	fdiv(24,23,18)
-	FMOVQ 208(R24), F26
-	fcmgt(27,18,26)
-	and16b(24,24,27)
-	fsub(27,9,18)
-	fmul(27,27,24)
-	fmul(27,27,27)
+	FMOVQ 208(R24), F25
+	fcmgt(29,18,25)
+	and16b(24,24,29)
+	fsub(29,10,18)
+	fmul(29,29,24)
+	fmul(29,29,29)
 	fmul(24,7,24)
 	fmul(24,24,24)
-	fadd(24,27,24)
+	fadd(24,29,24)
 	fsqrt(24,24)
 	fadd(24,24,23)
-	fmul(18,24,18)
-	fcmgt(24,18,12)
 	PRFM 5888(R26), PLDL1KEEP
-	bsl(24,18,12)
-	fdiv(18,23,24)
-	fcmgt(27,24,26)
-	and16b(18,18,27)
-	FMOVQ F18, 2816(R20)
-	FMOVQ 528(R24), F18
 	fmul(18,24,18)
-	fadd(9,9,18)
-	fadd(6,6,18)
-	fadd(12,12,18)
-	fdiv(18,23,9)
-	fcmgt(9,9,26)
-	and16b(9,18,9)
-	fneg(18,9)
-	fmul(24,7,9)
-	fmul(27,24,7)
-	fsub(6,6,27)
-	fmul(9,14,9)
-	fmul(7,9,7)
+	fcmgt(24,18,15)
+	bsl(24,18,15)
+	fdiv(18,23,24)
+	fcmgt(29,24,25)
+	and16b(18,18,29)
+	FMOVQ F18, 2880(R20)
+	FMOVQ 560(R24), F18
+	fmul(18,24,18)
+	fadd(10,10,18)
+	fadd(5,5,18)
+	fadd(15,15,18)
+	fdiv(18,23,10)
+	fcmgt(10,10,25)
+	and16b(10,18,10)
+	fneg(18,10)
+	fmul(24,7,10)
+	fmul(29,24,7)
+	fsub(5,5,29)
+	fmul(10,13,10)
+	fmul(7,10,7)
 	fsub(2,2,7)
-	fmul(7,9,14)
-	fsub(7,12,7)
-	fdiv(12,23,6)
-	fcmgt(6,6,26)
-	and16b(6,12,6)
-	fmul(12,24,6)
-	fmul(14,12,24)
-	fsub(14,18,14)
-	fneg(18,6)
-	fmul(6,2,6)
-	fmul(24,6,24)
-	fsub(9,9,24)
-	fmul(2,6,2)
+	fmul(7,10,13)
+	fsub(7,15,7)
+	fdiv(13,23,5)
+	fcmgt(5,5,25)
+	and16b(5,13,5)
+	fmul(13,24,5)
+	fmul(15,13,24)
+	fsub(15,18,15)
+	fneg(18,5)
+	fmul(5,2,5)
+	fmul(24,5,24)
+	fsub(10,10,24)
+	fmul(2,5,2)
 	fsub(2,7,2)
 	fdiv(7,23,2)
-	fcmgt(2,2,26)
+	fcmgt(2,2,25)
 	and16b(2,7,2)
-	fmul(7,9,2)
-	fmul(24,7,9)
-	fsub(14,14,24)
-	fmul(24,6,2)
-	fmul(9,24,9)
-	fsub(9,12,9)
-	fmul(6,24,6)
-	fsub(6,18,6)
+	fmul(7,10,2)
+	fmul(24,7,10)
+	fsub(15,15,24)
+	fmul(24,5,2)
+	fmul(10,24,10)
+	fsub(10,13,10)
+	fmul(5,24,5)
+	fsub(5,18,5)
 	fneg(2,2)
-	fneg(12,14)
-	fneg(9,9)
-	fneg(6,6)
+	fneg(13,15)
+	fneg(10,10)
+	fneg(5,5)
 	fneg(7,7)
-	fneg(14,24)
+	fneg(15,24)
 	fneg(2,2)
-	FMOVQ F12, 3968(R20)
-	FMOVQ F9, 4032(R20)
-	FMOVQ F6, 4096(R20)
-	FMOVQ F7, 4160(R20)
-	FMOVQ F14, 4224(R20)
-	FMOVQ F2, 4288(R20)
+	FMOVQ F13, 4032(R20)
+	FMOVQ F10, 4096(R20)
+	FMOVQ F5, 4160(R20)
+	FMOVQ F7, 4224(R20)
+	FMOVQ F15, 4288(R20)
+	FMOVQ F2, 4352(R20)
 	FMOVQ 1056(RSP), F2
-	FMOVQ 320(R20), F6
-	fmul(7,2,6)
-	FMOVQ 1040(RSP), F9
-	FMOVQ 384(R20), F12
-	fmul(14,9,12)
-	fadd(7,7,14)
-	FMOVQ 1024(RSP), F14
-	fmul(18,14,30)
+	FMOVQ 320(R20), F5
+	fmul(7,2,5)
+	FMOVQ 1040(RSP), F10
+	FMOVQ 384(R20), F13
+	fmul(15,10,13)
+	fadd(7,7,15)
+	FMOVQ 1024(RSP), F15
+	fmul(18,15,28)
 	fadd(7,7,18)
 	FMOVQ 1008(RSP), F18
-	fmul(1,18,1)
+	fmul(4,18,4)
 	FMOVQ 992(RSP), F24
-	FMOVQ 352(RSP), F27
-	fmul(27,24,27)
-	fadd(1,1,27)
-	FMOVQ 976(RSP), F27
-	FMOVQ 576(RSP), F29
-	fmul(29,27,29)
-	fadd(1,1,29)
-	fadd(1,7,1)
+	FMOVQ 352(RSP), F29
+	fmul(29,24,29)
+	fadd(4,4,29)
+	FMOVQ 976(RSP), F29
+	FMOVQ 624(RSP), F30
+	fmul(30,29,30)
+	fadd(4,4,30)
+	fadd(4,7,4)
 	FMOVQ 960(RSP), F7
-	FMOVQ 640(RSP), F29
-	fmul(29,7,29)
-	FMOVQ 944(RSP), F26
+	FMOVQ 640(RSP), F30
+	fmul(30,7,30)
+	FMOVQ 944(RSP), F25
 	FMOVQ 656(RSP), F23
-	fmul(23,26,23)
-	fadd(23,29,23)
-	FMOVQ 928(RSP), F29
-	FMOVQ 672(RSP), F16
-	fmul(16,29,16)
-	fadd(16,23,16)
-	fadd(1,1,16)
-	fmul(16,4,6)
+	fmul(23,25,23)
+	fadd(23,30,23)
+	FMOVQ 928(RSP), F30
+	FMOVQ 672(RSP), F17
+	fmul(17,30,17)
+	fadd(17,23,17)
+	fadd(4,4,17)
 	PRFM 4096(R26), PLDL1KEEP
-	fmul(23,5,12)
-	fadd(16,16,23)
-	fmul(23,11,30)
-	fadd(16,16,23)
-	fmul(4,4,25)
-	fmul(5,5,19)
-	fadd(4,4,5)
-	fmul(5,11,10)
-	fadd(4,4,5)
-	FMOVQ F1, 4352(R20)
-	FMOVQ F16, 4416(R20)
-	FMOVQ F4, 4480(R20)
-	fmul(1,2,25)
-	fmul(2,9,19)
+	fmul(17,6,5)
+	fmul(23,1,13)
+	fadd(17,17,23)
+	fmul(23,8,28)
+	fadd(17,17,23)
+	fmul(6,6,26)
+	fmul(1,1,27)
+	fadd(1,6,1)
+	fmul(6,8,9)
+	fadd(1,1,6)
+	FMOVQ F4, 4416(R20)
+	FMOVQ F17, 4480(R20)
+	FMOVQ F1, 4544(R20)
+	fmul(1,2,26)
+	fmul(2,10,27)
 	fadd(1,1,2)
-	fmul(2,14,10)
+	fmul(2,15,9)
 	fadd(1,1,2)
-	fmul(2,18,17)
+	fmul(2,18,16)
 	fmul(4,24,22)
 	fadd(2,2,4)
-	fmul(4,27,31)
+	fmul(4,29,31)
 	fadd(2,2,4)
 	fadd(1,1,2)
-	fmul(2,7,20)
-	fmul(4,26,28)
+	fmul(2,7,19)
+	fmul(4,25,21)
 	fadd(2,2,4)
-	fmul(4,29,21)
+	fmul(4,30,20)
 	fadd(2,2,4)
 	fadd(1,1,2)
-	fmul(2,8,6)
-	fmul(4,3,12)
+	fmul(2,11,5)
+	fmul(4,3,13)
 	fadd(2,2,4)
-	fmul(4,0,30)
+	fmul(4,0,28)
 	fadd(2,2,4)
-	fmul(4,8,25)
-	fmul(3,3,19)
+	fmul(4,11,26)
+	fmul(3,3,27)
 	fadd(3,4,3)
-	fmul(0,0,10)
+	fmul(0,0,9)
 	fadd(0,3,0)
-	FMOVQ F1, 4544(R20)
-	FMOVQ F2, 4608(R20)
-	FMOVQ F0, 4672(R20)
+	FMOVQ F1, 4608(R20)
+	FMOVQ F2, 4672(R20)
+	FMOVQ F0, 4736(R20)
 	FMOVQ 1072(RSP), F0
-	fmul(0,0,13)
+	fmul(0,0,12)
 	FMOVQ 1088(RSP), F1
-	fmul(1,1,15)
+	fmul(1,1,14)
 	fadd(0,0,1)
 	FMOVQ 1104(RSP), F1
 	FMOVQ 768(RSP), F2
 	fmul(1,1,2)
 	fadd(0,0,1)
 	FMOVQ 1152(RSP), F1
-	fmul(1,1,13)
+	fmul(1,1,12)
 	FMOVQ 1120(RSP), F3
-	fmul(3,3,15)
+	fmul(3,3,14)
 	fadd(1,1,3)
 	FMOVQ 1136(RSP), F3
 	fmul(3,3,2)
 	fadd(1,1,3)
 	FMOVQ 1216(RSP), F3
-	fmul(3,3,13)
+	fmul(3,3,12)
 	FMOVQ 1184(RSP), F4
-	fmul(4,4,15)
+	fmul(4,4,14)
 	fadd(3,3,4)
 	FMOVQ 1200(RSP), F4
 	fmul(2,4,2)
 	fadd(2,3,2)
-	FMOVQ F0, 4736(R20)
-	FMOVQ F1, 4800(R20)
-	FMOVQ F2, 4864(R20)
+	FMOVQ F0, 4800(R20)
+	FMOVQ F1, 4864(R20)
+	FMOVQ F2, 4928(R20)
 	FMOVQ 560(RSP), F0
-	FMOVQ 432(R24), F1
+	FMOVQ 464(R24), F1
 	fmul(1,0,1)
-	FMOVQ 592(RSP), F2
+	FMOVQ 480(RSP), F2
 	fdiv(1,2,1)
-	FMOVQ F1, 3392(R20)
+	FMOVQ F1, 3456(R20)
 	FMOVQ 128(R20), F1
 	FMOVQ 272(RSP), F2
 	fmul(3,1,2)
 	FMOVQ 192(R20), F4
-	FMOVQ 288(RSP), F5
-	fmul(7,4,5)
+	FMOVQ 288(RSP), F6
+	fmul(7,4,6)
 	fadd(3,3,7)
 	FMOVQ 256(R20), F7
 	FMOVQ 304(RSP), F8
-	fmul(9,7,8)
-	fadd(3,3,9)
-	fabs(9,3)
+	fmul(10,7,8)
+	fadd(3,3,10)
+	fabs(10,3)
 	fcmlt0(3,3)
-	FLDPQ 512(RSP), (F11, F13)
-	bsl(3,11,13)
+	FLDPQ 512(RSP), (F11, F12)
+	bsl(3,11,12)
 	FMOVQ 112(R24), F11
-	fdiv(13,11,3)
+	fdiv(12,11,3)
 	FMOVQ 208(R24), F14
 	fcmgt(3,3,14)
-	and16b(3,13,3)
 	PRFM 4352(R26), PLDL1KEEP
-	fmul(3,9,3)
-	FMOVQ F3, 3456(R20)
+	and16b(3,12,3)
+	fmul(3,10,3)
+	FMOVQ F3, 3520(R20)
 	fmul(2,2,2)
-	fmul(3,5,5)
+	fmul(3,6,6)
 	fadd(2,2,3)
 	fmul(3,8,8)
 	fadd(2,2,3)
@@ -16248,13 +16351,13 @@ next:
 	FMOVQ 96(RSP), F2
 	fadd(0,2,0)
 	fdiv(0,2,0)
-	FMOVQ F0, 3520(R20)
-	FMOVQ 496(RSP), F0
 	FMOVQ F0, 3584(R20)
 	FMOVQ 416(RSP), F0
 	FMOVQ F0, 3648(R20)
-	FMOVQ 480(RSP), F0
+	FMOVQ 432(RSP), F0
 	FMOVQ F0, 3712(R20)
+	FMOVQ 576(RSP), F0
+	FMOVQ F0, 3776(R20)
 	MOVD velocities+48(FP), R16
 	FMOVQ 544(RSP), F0
 	smov(0,0,0)
@@ -16266,22 +16369,22 @@ next:
 	smov(3,0,3)
 	ADD R3<<5, R16, R3
 	FLDPQ 0(R0), (F2, F3)
-	FLDPQ 0(R1), (F5, F8)
-	FLDPQ 0(R2), (F9, F11)
-	FLDPQ 0(R3), (F13, F14)
-	zip1(0,2,5)
-	zip1(15,9,13)
-	zip2(2,2,5)
-	zip2(5,9,13)
-	zip1d(9,0,15)
+	FLDPQ 0(R1), (F6, F8)
+	FLDPQ 0(R2), (F10, F11)
+	FLDPQ 0(R3), (F12, F14)
+	zip1(0,2,6)
+	zip1(15,10,12)
+	zip2(2,2,6)
+	zip2(6,10,12)
+	zip1d(10,0,15)
 	zip2d(0,0,15)
-	zip1d(2,2,5)
-	zip1(5,3,8)
-	zip1(13,11,14)
+	zip1d(2,2,6)
+	zip1(6,3,8)
+	zip1(12,11,14)
 	zip2(3,3,8)
 	zip2(8,11,14)
-	zip1d(11,5,13)
-	zip2d(5,5,13)
+	zip1d(11,6,12)
+	zip2d(6,6,12)
 	zip1d(3,3,8)
 	MOVD velocities+48(FP), R16
 	FMOVQ 400(RSP), F8
@@ -16293,187 +16396,187 @@ next:
 	ADD R2<<5, R16, R2
 	smov(3,8,3)
 	ADD R3<<5, R16, R3
-	FLDPQ 0(R0), (F13, F14)
+	FLDPQ 0(R0), (F12, F14)
 	FLDPQ 0(R1), (F15, F16)
 	FLDPQ 0(R2), (F17, F18)
-	FLDPQ 0(R3), (F20, F21)
-	zip1(8,13,15)
-	zip1(22,17,20)
-	zip2(13,13,15)
-	zip2(15,17,20)
-	zip1d(17,8,22)
-	zip2d(8,8,22)
-	zip1d(13,13,15)
+	FLDPQ 0(R3), (F19, F20)
+	zip1(8,12,15)
+	zip1(21,17,19)
+	zip2(12,12,15)
+	zip2(15,17,19)
+	zip1d(17,8,21)
+	zip2d(8,8,21)
+	zip1d(12,12,15)
 	zip1(15,14,16)
-	zip1(20,18,21)
+	zip1(19,18,20)
 	zip2(14,14,16)
-	zip2(16,18,21)
-	zip1d(18,15,20)
-	zip2d(15,15,20)
+	zip2(16,18,20)
+	zip1d(18,15,19)
+	zip2d(15,15,19)
 	zip1d(14,14,16)
-	FMOVQ 5056(R20), F16
-	FMOVQ 5120(R20), F20
-	fmul(20,16,20)
-	FMOVQ 5376(R20), F21
-	FMOVQ 5440(R20), F22
-	fmul(22,21,22)
-	fadd(20,20,22)
-	FMOVQ 5184(R20), F22
-	fmul(16,16,22)
-	FMOVQ 5504(R20), F22
-	fmul(21,21,22)
-	fadd(16,16,21)
-	FMOVQ 432(RSP), F21
-	fmul(22,1,21)
-	fmul(23,4,21)
-	fmul(21,7,21)
-	FMOVQ 3008(R20), F24
-	fmul(26,6,24)
-	fmul(27,12,24)
-	fmul(24,30,24)
+	FMOVQ 5120(R20), F16
+	FMOVQ 5184(R20), F19
+	fmul(19,16,19)
+	FMOVQ 5440(R20), F20
+	FMOVQ 5504(R20), F21
+	fmul(21,20,21)
+	fadd(19,19,21)
+	FMOVQ 5248(R20), F21
+	fmul(16,16,21)
+	FMOVQ 5568(R20), F21
+	fmul(20,20,21)
+	fadd(16,16,20)
+	FMOVQ 608(RSP), F20
+	fmul(21,1,20)
+	fmul(22,4,20)
+	fmul(20,7,20)
+	FMOVQ 3072(R20), F23
+	fmul(24,5,23)
+	fmul(25,13,23)
+	fmul(23,28,23)
 	PRFM 4608(R26), PLDL1KEEP
-	FMOVQ 3072(R20), F28
-	fmul(29,28,25)
-	fadd(26,26,29)
-	fmul(29,28,19)
-	fadd(27,27,29)
-	fmul(28,28,10)
-	fadd(24,24,28)
-	fadd(22,22,26)
-	fadd(23,23,27)
+	FMOVQ 3136(R20), F29
+	fmul(30,29,26)
+	fadd(24,24,30)
+	fmul(30,29,27)
+	fadd(25,25,30)
+	fmul(29,29,9)
+	fadd(23,23,29)
 	fadd(21,21,24)
-	FMOVQ 768(R20), F24
-	fmul(26,24,21)
-	FMOVQ 832(R20), F27
-	fmul(28,27,23)
-	fsub(26,26,28)
-	fmul(27,27,22)
-	FMOVQ 704(R20), F28
-	fmul(29,28,21)
-	fsub(27,27,29)
-	fmul(28,28,23)
-	fmul(24,24,22)
-	fsub(24,28,24)
-	FMOVQ 960(R20), F28
-	fmul(29,28,21)
+	fadd(22,22,25)
+	fadd(20,20,23)
+	FMOVQ 768(R20), F23
+	fmul(24,23,20)
+	FMOVQ 832(R20), F25
+	fmul(29,25,22)
+	fsub(24,24,29)
+	fmul(25,25,21)
+	FMOVQ 704(R20), F29
+	fmul(30,29,20)
+	fsub(25,25,30)
+	fmul(29,29,22)
+	fmul(23,23,21)
+	fsub(23,29,23)
+	FMOVQ 960(R20), F29
+	fmul(30,29,20)
 	FMOVQ 1024(R20), F31
-	FMOVQ F14, 432(RSP)
-	fmul(14,31,23)
-	fsub(14,29,14)
-	fmul(29,31,22)
+	FMOVQ F14, 608(RSP)
+	fmul(14,31,22)
+	fsub(14,30,14)
+	fmul(30,31,21)
 	FMOVQ 896(R20), F31
 	FMOVQ F15, 400(RSP)
-	fmul(15,31,21)
-	fsub(15,29,15)
-	fmul(29,31,23)
-	fmul(28,28,22)
-	fsub(28,29,28)
-	fmul(6,6,20)
-	fmul(12,12,20)
-	fmul(20,30,20)
-	fmul(25,16,25)
-	fadd(6,6,25)
-	fmul(19,16,19)
-	fadd(12,12,19)
-	fmul(10,16,10)
-	fadd(10,20,10)
-	FMOVQ 3136(R20), F16
-	FMOVQ 3904(R20), F19
+	fmul(15,31,20)
+	fsub(15,30,15)
+	fmul(30,31,22)
+	fmul(29,29,21)
+	fsub(29,30,29)
+	fmul(5,5,19)
+	fmul(13,13,19)
+	fmul(19,28,19)
+	fmul(26,16,26)
+	fadd(5,5,26)
+	fmul(26,16,27)
+	fadd(13,13,26)
+	fmul(9,16,9)
+	fadd(9,19,9)
+	FMOVQ 3200(R20), F16
+	FMOVQ 3968(R20), F19
 	fmul(16,16,19)
 	fmul(1,16,1)
-	fadd(1,6,1)
+	fadd(1,5,1)
 	fmul(4,16,4)
-	fadd(4,12,4)
-	fmul(6,16,7)
-	fadd(6,10,6)
-	fadd(7,26,1)
-	fadd(10,27,4)
-	fadd(12,24,6)
+	fadd(4,13,4)
+	fmul(5,16,7)
+	fadd(5,9,5)
+	fadd(7,24,1)
+	fadd(9,25,4)
+	fadd(13,23,5)
 	fadd(1,14,1)
 	fadd(4,15,4)
-	fadd(6,28,6)
+	fadd(5,29,5)
 	FMOVQ 1088(R20), F14
-	fmul(14,22,14)
+	fmul(14,21,14)
 	FMOVQ 1152(R20), F15
-	fmul(15,23,15)
+	fmul(15,22,15)
 	FMOVQ 1216(R20), F16
-	fmul(16,21,16)
-	fsub(9,9,14)
+	fmul(16,20,16)
+	fsub(10,10,14)
 	fsub(0,0,15)
 	fsub(2,2,16)
 	FMOVQ 1280(R20), F14
-	fmul(14,22,14)
+	fmul(14,21,14)
 	FMOVQ 1344(R20), F15
-	fmul(15,23,15)
+	fmul(15,22,15)
 	FMOVQ 1408(R20), F16
-	fmul(16,21,16)
+	fmul(16,20,16)
 	fadd(14,17,14)
 	fadd(8,8,15)
-	fadd(13,13,16)
+	fadd(12,12,16)
 	FMOVQ 1472(R20), F15
 	fmul(15,7,15)
 	FMOVQ 1664(R20), F16
-	fmul(17,10,16)
+	fmul(17,9,16)
 	fadd(15,15,17)
 	FMOVQ 1728(R20), F17
-	fmul(19,12,17)
+	fmul(19,13,17)
 	fadd(15,15,19)
 	fmul(16,7,16)
 	FMOVQ 1536(R20), F19
-	fmul(19,10,19)
+	fmul(19,9,19)
 	fadd(16,16,19)
 	FMOVQ 1792(R20), F19
-	fmul(20,12,19)
+	fmul(20,13,19)
 	fadd(16,16,20)
 	PRFM 3584(R26), PLDL1KEEP
 	fmul(7,7,17)
-	fmul(10,10,19)
-	fadd(7,7,10)
-	FMOVQ 1600(R20), F10
-	fmul(10,12,10)
-	fadd(7,7,10)
-	fsub(10,11,15)
-	fsub(5,5,16)
+	fmul(9,9,19)
+	fadd(7,7,9)
+	FMOVQ 1600(R20), F9
+	fmul(9,13,9)
+	fadd(7,7,9)
+	fsub(9,11,15)
+	fsub(6,6,16)
 	fsub(3,3,7)
 	FMOVQ 1856(R20), F7
 	fmul(7,1,7)
 	FMOVQ 2048(R20), F11
-	fmul(12,4,11)
-	fadd(7,7,12)
-	FMOVQ 2112(R20), F12
-	fmul(15,6,12)
+	fmul(13,4,11)
+	fadd(7,7,13)
+	FMOVQ 2112(R20), F13
+	fmul(15,5,13)
 	fadd(7,7,15)
 	fmul(11,1,11)
 	FMOVQ 1920(R20), F15
 	fmul(15,4,15)
 	fadd(11,11,15)
 	FMOVQ 2176(R20), F15
-	fmul(16,6,15)
+	fmul(16,5,15)
 	fadd(11,11,16)
-	fmul(1,1,12)
+	fmul(1,1,13)
 	fmul(4,4,15)
 	fadd(1,1,4)
 	FMOVQ 1984(R20), F4
-	fmul(4,6,4)
+	fmul(4,5,4)
 	fadd(1,1,4)
 	fadd(4,18,7)
-	FMOVQ 400(RSP), F6
-	fadd(6,6,11)
-	FMOVQ 432(RSP), F7
+	FMOVQ 400(RSP), F5
+	fadd(5,5,11)
+	FMOVQ 608(RSP), F7
 	fadd(1,7,1)
 	FMOVQ 192(R19), F7
 	FMOVQ 384(RSP), F11
 	orn(7,7,11)
-	FMOVQ 64(R24), F12
-	smax(7,7,12)
-	zip1(15,9,0)
+	FMOVQ 64(R24), F13
+	smax(7,7,13)
+	zip1(15,10,0)
 	movi0(16)
 	zip1(17,2,16)
-	zip2(0,9,0)
+	zip2(0,10,0)
 	zip2(2,2,16)
-	zip1(9,10,5)
+	zip1(10,9,6)
 	zip1(18,3,16)
-	zip2(5,10,5)
+	zip2(6,9,6)
 	zip2(3,3,16)
 	MOVD velocities+48(FP), R16
 	ADD $16, RSP, R17
@@ -16490,25 +16593,25 @@ next:
 	ADDS R3<<5, R16, R3
 	CSEL HS, R17, R3, R3
 	FSTPD (F15, F17), 0(R0)
-	FSTPD (F9, F18), 16(R0)
-	zip2d(10,15,17)
-	zip2d(9,9,18)
-	FSTPQ (F10, F9), 0(R1)
+	FSTPD (F10, F18), 16(R0)
+	zip2d(9,15,17)
+	zip2d(10,10,18)
+	FSTPQ (F9, F10), 0(R1)
 	FSTPD (F0, F2), 0(R2)
-	FSTPD (F5, F3), 16(R2)
+	FSTPD (F6, F3), 16(R2)
 	zip2d(0,0,2)
-	zip2d(2,5,3)
+	zip2d(2,6,3)
 	FSTPQ (F0, F2), 0(R3)
 	FMOVQ 256(R19), F0
 	orn(0,0,11)
-	smax(0,0,12)
+	smax(0,0,13)
 	zip1(2,14,8)
-	zip1(3,13,16)
-	zip2(5,14,8)
-	zip2(7,13,16)
-	zip1(8,4,6)
+	zip1(3,12,16)
+	zip2(6,14,8)
+	zip2(7,12,16)
+	zip1(8,4,5)
 	zip1(9,1,16)
-	zip2(4,4,6)
+	zip2(4,4,5)
 	zip2(1,1,16)
 	MOVD velocities+48(FP), R16
 	ADD $16, RSP, R17
@@ -16529,9 +16632,9 @@ next:
 	zip2d(2,2,3)
 	zip2d(3,8,9)
 	FSTPQ (F2, F3), 0(R1)
-	FSTPD (F5, F7), 0(R2)
+	FSTPD (F6, F7), 0(R2)
 	FSTPD (F4, F1), 16(R2)
-	zip2d(2,5,7)
+	zip2d(2,6,7)
 	zip2d(1,4,1)
 	FSTPQ (F2, F1), 0(R3)
 	SUBS $4, R23
@@ -16542,7 +16645,7 @@ next:
 	ANDS $63, R25
 	BNE next
 	ADD $256, R19
-	ADD $5888, R20
+	ADD $5952, R20
 	B next
 done:
 	RET
@@ -16551,11 +16654,11 @@ DATA solveContacts2Constants<>+0(SB)/8, $0x100000000
 DATA solveContacts2Constants<>+8(SB)/8, $0x300000002
 DATA solveContacts2Constants<>+16(SB)/8, $0x500000004
 DATA solveContacts2Constants<>+24(SB)/8, $0x700000006
-SPLAT(solveContacts2Constants,32,0x3f800000)
-SPLAT(solveContacts2Constants,48,0xffffffff)
-SPLAT(solveContacts2Constants,64,0xc1000000)
-SPLAT(solveContacts2Constants,80,0xda24260)
-SPLAT(solveContacts2Constants,96,0x40000000)
+SPLAT(solveContacts2Constants,32,0xffffffff)
+SPLAT(solveContacts2Constants,48,0x3f800000)
+SPLAT(solveContacts2Constants,64,0xda24260)
+SPLAT(solveContacts2Constants,80,0x40000000)
+SPLAT(solveContacts2Constants,96,0x49742400)
 GLOBL solveContacts2Constants<>(SB), RODATA|NOPTR, $112
 TEXT ·SolveContacts2NEON(SB), 0, $584-32
 	MOVD count+0(FP), R23
@@ -16572,349 +16675,353 @@ TEXT ·SolveContacts2NEON(SB), 0, $584-32
 next:
 	CMP $4, R23
 	BLE last
-	ADD $5952, R19, R26
+	ADD $6016, R19, R26
 	ADD R25<<1, R26
 	ADD R25, R26
 	PRFM 4864(R26), PLDL1KEEP
-	FMOVQ 4992(R19), F0
+	FMOVQ 5056(R19), F0
 	fcmgt0(1,0)
-	FMOVQ 48(RSP), F2
-	FMOVQ 2240(R19), F3
-	bsl(1,2,3)
-	fmul(0,0,1)
-	FMOVQ 2432(R19), F1
-	fneg(4,1)
-	fcmgt(5,0,4)
-	bsl(5,0,4)
-	FMOVQ 5312(R19), F0
-	fcmgt0(6,0)
-	bsl(6,2,3)
-	fmul(0,0,6)
-	fcmgt(3,0,4)
-	bsl(3,0,4)
-	FMOVQ 32(R24), F0
-	FMOVQ 2304(R19), F4
-	fsub(4,0,4)
-	FMOVQ F5, 80(RSP)
-	FMOVQ F3, 112(RSP)
-	movi0(6)
-	FMOVQ F6, 144(RSP)
-	FMOVQ F6, 176(RSP)
-	fcmgt(7,3,5)
-	PRFM 5120(R26), PLDL1KEEP
-	bsl(7,5,3)
-	fmul(8,1,4)
-	FMOVQ 64(R24), F9
-	fmul(8,8,9)
-	fcmgt(7,8,7)
-	VDUP R23, V8.S4
-	FMOVQ 16(R24), F10
-	cmgt(8,8,10)
-	FMOVQ 5008(R19), F10
-	fcmgt0(11,10)
-	FMOVQ 2256(R19), F12
-	bsl(11,2,12)
-	fmul(10,10,11)
-	FMOVQ 2448(R19), F11
-	fneg(13,11)
-	fcmgt(14,10,13)
-	bsl(14,10,13)
-	FMOVQ 5328(R19), F10
-	fcmgt0(15,10)
-	bsl(15,2,12)
-	fmul(2,10,15)
-	fcmgt(10,2,13)
-	bsl(10,2,13)
-	FMOVQ 2320(R19), F2
-	fsub(2,0,2)
-	FMOVQ F14, 96(RSP)
-	PRFM 2048(R26), PLDL1KEEP
-	FMOVQ F10, 128(RSP)
-	FMOVQ F6, 160(RSP)
-	FMOVQ F6, 192(RSP)
-	fcmgt(12,10,14)
-	bsl(12,14,10)
-	fmul(13,11,2)
-	fmul(9,13,9)
-	fcmgt(9,9,12)
-	and16b(9,8,9)
-	FMOVQ F8, 208(RSP)
-	orr(12,7,9)
-	umaxp(12,12,12)
-	FMOVD F12, R16
-	CBZ R16, end2_66
-	FMOVQ 3392(R19), F12
-	fdiv(13,0,12)
-	FMOVQ 80(R24), F15
-	fcmgt(12,12,15)
-	and16b(12,13,12)
-	FMOVQ 3648(R19), F13
-	fmul(12,13,12)
-	PRFM 2304(R26), PLDL1KEEP
-	FMOVQ 64(RSP), F13
-	FMOVQ 96(R24), F16
-	fmul(17,13,16)
-	fmul(12,12,17)
-	FMOVQ 5568(R19), F17
-	FMOVQ 5056(R19), F18
-	fmul(19,17,18)
-	FMOVQ 5632(R19), F20
-	FMOVQ 5376(R19), F21
-	fmul(22,20,21)
-	fadd(19,19,22)
-	fmul(18,20,18)
-	FMOVQ 5696(R19), F20
-	fmul(21,20,21)
-	fadd(18,18,21)
-	fmul(17,12,17)
-	fcmgt(21,1,17)
-	bsl(21,1,17)
-	fdiv(17,5,1)
-	fmul(17,17,17)
-	fsub(17,0,17)
-	fsub(22,21,19)
-	fmul(17,19,17)
-	fcmgt(19,21,17)
-	bsl(19,21,17)
-	fmul(17,19,4)
-	fcmgt(19,22,17)
-	bsl(19,22,17)
-	fneg(17,19)
-	fcmgt(19,5,17)
-	bsl(19,5,17)
-	PRFM 4928(R26), PLDL1KEEP
-	fmul(5,12,20)
-	fcmgt(12,1,5)
-	bsl(12,1,5)
-	fdiv(1,3,1)
-	fmul(1,1,1)
-	fsub(1,0,1)
-	fsub(5,12,18)
-	fmul(1,18,1)
-	fcmgt(17,12,1)
-	bsl(17,12,1)
-	fmul(1,17,4)
-	fcmgt(4,5,1)
-	bsl(4,5,1)
-	fneg(1,4)
-	fcmgt(4,3,1)
-	bsl(4,3,1)
-	FMOVQ 80(RSP), F1
-	bit(1,19,7)
-	FMOVQ F1, 80(RSP)
-	FMOVQ 112(RSP), F1
-	bit(1,4,7)
-	FMOVQ F1, 112(RSP)
-	FMOVQ 144(RSP), F1
-	bic(1,1,7)
-	FMOVQ F1, 144(RSP)
-	PRFM 5184(R26), PLDL1KEEP
-	FMOVQ 176(RSP), F1
-	bic(1,1,7)
-	FMOVQ F1, 176(RSP)
-	FMOVQ 3408(R19), F1
-	fdiv(3,0,1)
-	fcmgt(1,1,15)
-	and16b(1,3,1)
-	FMOVQ 3664(R19), F3
-	fmul(1,3,1)
-	fmul(3,13,16)
-	fmul(1,1,3)
-	FMOVQ 5584(R19), F3
+	FMOVQ 5376(R19), F2
+	fcmgt0(3,2)
 	FMOVQ 5072(R19), F4
-	fmul(5,3,4)
-	FMOVQ 5648(R19), F7
-	FMOVQ 5392(R19), F12
-	fmul(13,7,12)
-	fadd(5,5,13)
-	fmul(4,7,4)
-	FMOVQ 5712(R19), F7
-	fmul(12,7,12)
-	fadd(4,4,12)
-	fmul(3,1,3)
-	fcmgt(12,11,3)
-	bsl(12,11,3)
-	fdiv(3,14,11)
-	PRFM 2112(R26), PLDL1KEEP
-	fmul(3,3,3)
-	fsub(3,0,3)
-	fsub(13,12,5)
-	fmul(3,5,3)
-	fcmgt(5,12,3)
-	bsl(5,12,3)
-	fmul(3,5,2)
-	fcmgt(5,13,3)
-	bsl(5,13,3)
-	fneg(3,5)
-	fcmgt(5,14,3)
-	bsl(5,14,3)
-	fmul(1,1,7)
-	fcmgt(3,11,1)
-	bsl(3,11,1)
-	fdiv(1,10,11)
-	fmul(1,1,1)
-	fsub(1,0,1)
-	fsub(7,3,4)
-	fmul(1,4,1)
-	fcmgt(4,3,1)
-	bsl(4,3,1)
-	fmul(1,4,2)
-	fcmgt(2,7,1)
-	bsl(2,7,1)
-	PRFM 2368(R26), PLDL1KEEP
-	fneg(1,2)
-	fcmgt(2,10,1)
-	bsl(2,10,1)
-	FMOVQ 96(RSP), F1
-	bit(1,5,9)
-	FMOVQ F1, 96(RSP)
-	FMOVQ 128(RSP), F1
-	bit(1,2,9)
-	FMOVQ F1, 128(RSP)
-	FMOVQ 160(RSP), F1
-	bic(1,1,9)
+	fcmgt0(5,4)
+	FMOVQ 5392(R19), F6
+	fcmgt0(7,6)
+	fcmgt(8,6,4)
+	FMOVQ 48(RSP), F9
+	FMOVQ 2240(R19), F10
+	bsl(1,9,10)
+	fmul(1,0,1)
+	bsl(3,9,10)
+	fmul(3,2,3)
+	FMOVQ 2256(R19), F10
+	bsl(5,9,10)
+	fmul(5,4,5)
+	bsl(7,9,10)
+	fmul(7,6,7)
+	PRFM 5376(R26), PLDL1KEEP
+	FMOVQ 2432(R19), F9
+	fneg(9,9)
+	fcmgt(10,2,0)
+	VDUP R23, V11.S4
+	FMOVQ 16(R24), F12
+	cmgt(11,11,12)
+	FMOVQ 2448(R19), F12
+	fneg(12,12)
+	bsl(8,4,6)
+	FMOVQ 2512(R19), F4
+	fcmgt(4,4,8)
+	fcmgt(6,1,9)
+	fcmgt(8,3,9)
+	bsl(10,0,2)
+	FMOVQ 2496(R19), F0
+	fcmgt(0,0,10)
+	fcmgt(2,5,12)
+	fcmgt(10,7,12)
+	and16b(4,11,4)
+	bsl(6,1,9)
+	bsl(8,3,9)
+	FMOVQ F6, 80(RSP)
+	FMOVQ F8, 112(RSP)
+	movi0(1)
+	FMOVQ F1, 144(RSP)
+	FMOVQ F1, 176(RSP)
+	bsl(2,5,12)
+	bsl(10,7,12)
+	FMOVQ F2, 96(RSP)
+	FMOVQ F10, 128(RSP)
 	FMOVQ F1, 160(RSP)
-	FMOVQ 192(RSP), F1
-	bic(1,1,9)
 	FMOVQ F1, 192(RSP)
-end2_66:
-	FMOVQ 0(R19), F1
-	smax(2,1,6)
+	PRFM 2048(R26), PLDL1KEEP
+	FMOVQ F11, 208(RSP)
+	orr(3,0,4)
+	umaxp(3,3,3)
+	FMOVD F3, R16
+	CBZ R16, end2_58
+	PRFM 2304(R26), PLDL1KEEP
+	FMOVQ 5120(R19), F3
+	FMOVQ 5440(R19), F5
+	fadd(7,3,5)
+	FMOVQ 3456(R19), F9
+	fmul(7,9,7)
+	FMOVQ 48(R24), F9
+	fdiv(12,9,7)
+	FMOVQ 5136(R19), F13
+	FMOVQ 5456(R19), F14
+	fadd(15,13,14)
+	FMOVQ 3472(R19), F16
+	fmul(15,16,15)
+	fdiv(16,9,15)
+	FMOVQ 2432(R19), F17
+	fdiv(18,6,17)
+	fdiv(19,8,17)
+	FMOVQ 64(RSP), F20
+	FMOVQ 80(R24), F21
+	fmul(22,20,21)
+	fmul(20,20,21)
+	FMOVQ 3776(R19), F23
+	fcmlt0(24,23)
+	fneg(23,23)
+	FMOVQ 3792(R19), F25
+	fcmlt0(26,25)
+	fneg(25,25)
+	FMOVQ 64(R24), F27
+	fcmgt(7,7,27)
+	fcmgt(15,15,27)
+	FMOVQ 3712(R19), F27
+	bsl(24,23,27)
+	fmul(22,24,22)
+	FMOVQ 3728(R19), F23
+	bsl(26,25,23)
+	PRFM 4928(R26), PLDL1KEEP
+	fmul(20,26,20)
+	FMOVQ 2448(R19), F23
+	fdiv(24,2,23)
+	and16b(7,12,7)
+	and16b(12,16,15)
+	fmul(7,22,7)
+	FMOVQ 5632(R19), F15
+	fmul(15,15,3)
+	FMOVQ 5696(R19), F16
+	fmul(22,16,5)
+	fmul(3,16,3)
+	FMOVQ 5760(R19), F16
+	fmul(5,16,5)
+	fadd(16,18,9)
+	fadd(18,19,9)
+	fmul(12,20,12)
+	FMOVQ 5648(R19), F19
+	fmul(19,19,13)
+	FMOVQ 5712(R19), F20
+	fmul(25,20,14)
+	fmul(13,20,13)
+	FMOVQ 5776(R19), F20
+	fmul(14,20,14)
+	fadd(20,24,9)
+	fmul(16,16,21)
+	fdiv(24,10,23)
+	fadd(24,24,9)
+	fmul(18,18,21)
+	fmul(20,20,21)
+	fmul(21,24,21)
+	FMOVQ 96(R24), F24
+	fminnm(7,7,24)
+	fadd(15,15,22)
+	fadd(3,3,5)
+	PRFM 5440(R26), PLDL1KEEP
+	fminnm(5,12,24)
+	fadd(12,19,25)
+	fadd(13,13,14)
+	fmul(14,15,7)
+	fminnm(16,16,9)
+	fmul(7,3,7)
+	fminnm(18,18,9)
+	fmul(19,12,5)
+	fminnm(20,20,9)
+	fmul(5,13,5)
+	fminnm(21,21,9)
+	fmul(16,15,16)
+	fmul(18,3,18)
+	fmul(20,12,20)
+	fmul(21,13,21)
+	fcmgt(22,17,14)
+	fcmgt(24,17,7)
+	fcmgt(25,23,19)
+	fcmgt(26,23,5)
+	FMOVQ 2304(R19), F27
+	fsub(27,9,27)
+	bsl(22,17,14)
+	fcmgt(14,22,16)
+	PRFM 2112(R26), PLDL1KEEP
+	bsl(14,22,16)
+	bsl(24,17,7)
+	fcmgt(7,24,18)
+	FMOVQ 2320(R19), F16
+	fsub(16,9,16)
+	fsub(15,22,15)
+	bsl(25,23,19)
+	fcmgt(17,25,20)
+	bsl(26,23,5)
+	fcmgt(5,26,21)
+	fmul(14,14,27)
+	bsl(7,24,18)
+	fmul(7,7,27)
+	bsl(17,25,20)
+	fmul(17,17,16)
+	bsl(5,26,21)
+	fmul(5,5,16)
+	fsub(3,24,3)
+	fsub(12,25,12)
+	fsub(13,26,13)
+	fcmgt(16,15,14)
+	fcmgt(18,3,7)
+	fcmgt(19,12,17)
+	fcmgt(20,13,5)
+	bsl(16,15,14)
+	fneg(14,16)
+	bsl(18,3,7)
+	PRFM 2368(R26), PLDL1KEEP
+	fneg(3,18)
+	bsl(19,12,17)
+	fneg(7,19)
+	bsl(20,13,5)
+	fneg(5,20)
+	fcmgt(12,6,14)
+	fcmgt(13,8,3)
+	FMOVQ 144(RSP), F15
+	bic(15,15,0)
+	FMOVQ 176(RSP), F16
+	bic(16,16,0)
+	fcmgt(17,2,7)
+	fcmgt(18,10,5)
+	FMOVQ 160(RSP), F19
+	bic(19,19,4)
+	FMOVQ 192(RSP), F20
+	bic(20,20,4)
+	bsl(12,6,14)
+	bsl(13,8,3)
+	FMOVQ 80(RSP), F3
+	bit(3,12,0)
+	FMOVQ F3, 80(RSP)
+	FMOVQ 112(RSP), F3
+	bsl(0,13,3)
+	FMOVQ F0, 112(RSP)
+	FMOVQ F15, 144(RSP)
+	FMOVQ F16, 176(RSP)
+	bsl(17,2,7)
+	bsl(18,10,5)
+	FMOVQ 96(RSP), F0
+	bit(0,17,4)
+	FMOVQ F0, 96(RSP)
+	FMOVQ 128(RSP), F0
+	bsl(4,18,0)
+	PRFM 5632(R26), PLDL1KEEP
+	FMOVQ F4, 128(RSP)
+	FMOVQ F19, 160(RSP)
+	FMOVQ F20, 192(RSP)
+end2_58:
+	FMOVQ 5120(R19), F0
+	FMOVQ 5440(R19), F2
+	FMOVQ 0(R19), F3
+	smax(4,3,1)
 	MOVD velocities+16(FP), R16
-	smov(0,2,0)
+	smov(0,4,0)
 	ADD R0<<5, R16, R0
-	smov(1,2,1)
+	smov(1,4,1)
 	ADD R1<<5, R16, R1
-	smov(2,2,2)
+	smov(2,4,2)
 	ADD R2<<5, R16, R2
-	smov(3,2,3)
+	smov(3,4,3)
 	ADD R3<<5, R16, R3
-	FLDPQ 0(R0), (F3, F4)
-	FLDPQ 0(R1), (F5, F7)
-	FMOVQ 0(R2), F9
-	ADD $5952, R19, R26
+	FLDPQ 0(R0), (F5, F6)
+	FLDPQ 0(R1), (F7, F8)
+	FLDPQ 0(R2), (F9, F10)
+	ADD $6016, R19, R26
 	ADD R25<<1, R26
 	ADD R25, R26
-	PRFM 5376(R26), PLDL1KEEP
-	FMOVQ 16(R2), F10
-	FLDPQ 0(R3), (F11, F12)
-	zip1(2,3,5)
-	zip1(13,9,11)
-	zip2(3,3,5)
-	zip2(5,9,11)
-	zip1d(9,2,13)
-	zip2d(2,2,13)
-	zip1d(3,3,5)
-	zip1(5,4,7)
-	zip1(11,10,12)
-	zip2(4,4,7)
-	zip2(7,10,12)
-	zip1d(10,5,11)
-	zip2d(5,5,11)
-	zip1d(4,4,7)
-	FMOVQ 64(R19), F7
-	smax(11,7,6)
+	PRFM 5120(R26), PLDL1KEEP
+	FLDPQ 0(R3), (F12, F13)
+	FMOVQ 64(R19), F4
+	smax(14,4,1)
 	MOVD velocities+16(FP), R16
-	smov(0,11,0)
+	smov(0,14,0)
 	ADD R0<<5, R16, R0
-	smov(1,11,1)
+	smov(1,14,1)
 	ADD R1<<5, R16, R1
-	smov(2,11,2)
+	smov(2,14,2)
 	ADD R2<<5, R16, R2
-	smov(3,11,3)
+	smov(3,14,3)
 	ADD R3<<5, R16, R3
-	FLDPQ 0(R0), (F12, F13)
-	FLDPQ 0(R1), (F14, F15)
-	FLDPQ 0(R2), (F16, F17)
-	FLDPQ 0(R3), (F18, F19)
-	PRFM 5632(R26), PLDL1KEEP
-	zip1(11,12,14)
-	zip1(20,16,18)
-	zip2(12,12,14)
-	zip2(14,16,18)
-	zip1d(16,11,20)
-	zip2d(11,11,20)
-	zip1d(12,12,14)
-	zip1(14,13,15)
-	zip1(18,17,19)
-	zip2(13,13,15)
-	zip2(15,17,19)
-	zip1d(17,14,18)
-	zip2d(14,14,18)
-	zip1d(13,13,15)
-	FMOVQ 5056(R19), F15
-	FMOVQ 5376(R19), F18
-	fsub(19,16,9)
-	fsub(20,11,2)
-	fsub(21,12,3)
-	FMOVQ 1024(R19), F22
-	fmul(23,14,22)
-	FMOVQ 960(R19), F24
-	fmul(25,13,24)
-	fsub(23,23,25)
+	FLDPQ 0(R0), (F15, F16)
+	FLDPQ 0(R1), (F17, F18)
+	FLDPQ 0(R2), (F19, F20)
+	FLDPQ 0(R3), (F21, F22)
+	zip1(14,6,8)
+	zip1(23,10,13)
+	zip2(6,6,8)
+	zip2(8,10,13)
+	zip1(10,16,18)
+	zip1(13,20,22)
+	zip2(16,16,18)
+	zip2(18,20,22)
+	zip1d(20,14,23)
 	PRFM 3584(R26), PLDL1KEEP
-	FMOVQ 896(R19), F25
-	fmul(26,13,25)
-	fmul(27,17,22)
-	fsub(26,26,27)
-	fmul(27,17,24)
-	fmul(28,14,25)
-	fsub(27,27,28)
-	FMOVQ 832(R19), F28
-	fmul(29,5,28)
-	FMOVQ 768(R19), F30
-	fmul(31,4,30)
-	fsub(29,29,31)
+	zip2d(14,14,23)
+	zip1d(6,6,8)
+	zip1d(8,10,13)
+	zip2d(10,10,13)
+	zip1d(13,16,18)
+	FMOVQ 1024(R19), F16
+	fmul(18,10,16)
+	FMOVQ 960(R19), F22
+	fmul(23,13,22)
+	FMOVQ 896(R19), F24
+	fmul(25,13,24)
+	fmul(26,8,16)
+	FMOVQ 832(R19), F27
+	fmul(28,14,27)
+	FMOVQ 768(R19), F29
+	fmul(30,6,29)
 	FMOVQ 704(R19), F31
-	fmul(7,4,31)
-	fmul(1,10,28)
-	fsub(1,7,1)
-	fmul(7,10,30)
-	fmul(25,5,31)
-	fsub(7,7,25)
-	fsub(23,23,29)
-	fsub(1,26,1)
-	fsub(7,27,7)
-	fadd(19,19,23)
-	fadd(1,20,1)
-	fadd(7,21,7)
+	fmul(4,6,31)
+	fmul(3,20,27)
+	zip1(16,5,7)
+	zip2(5,5,7)
+	zip1(7,9,12)
+	zip2(9,9,12)
+	zip1(12,15,17)
+	zip1d(5,5,9)
+	zip1(9,19,21)
 	PRFM 3328(R26), PLDL1KEEP
-	FMOVQ 16(R19), F20
-	and16b(21,20,8)
-	smax(21,21,6)
-	MOVD velocities+16(FP), R16
-	smov(0,21,0)
-	ADD R0<<5, R16, R0
-	smov(1,21,1)
-	ADD R1<<5, R16, R1
-	smov(2,21,2)
-	ADD R2<<5, R16, R2
-	smov(3,21,3)
-	ADD R3<<5, R16, R3
-	FLDPQ 0(R0), (F23, F25)
-	FLDPQ 0(R1), (F26, F27)
-	FLDPQ 0(R2), (F29, F20)
-	FMOVQ F12, 224(RSP)
-	FLDPQ 0(R3), (F12, F22)
-	zip1(21,23,26)
-	FMOVQ F11, 240(RSP)
-	zip1(11,29,12)
-	zip2(23,23,26)
-	zip2(12,29,12)
-	zip1d(26,21,11)
-	zip2d(11,21,11)
-	zip1d(12,23,12)
-	zip1(21,25,27)
-	zip1(23,20,22)
-	zip2(25,25,27)
-	zip2(20,20,22)
-	zip1d(22,21,23)
-	zip2d(21,21,23)
-	PRFM 5440(R26), PLDL1KEEP
-	zip1d(20,25,20)
-	FMOVQ 80(R19), F23
-	and16b(25,23,8)
-	smax(25,25,6)
+	zip2(15,15,17)
+	fmul(17,8,22)
+	zip2(19,19,21)
+	fmul(21,10,24)
+	zip1d(15,15,19)
+	fmul(19,20,29)
+	fsub(18,18,23)
+	fmul(23,14,31)
+	fsub(25,25,26)
+	fsub(26,8,20)
+	fsub(17,17,21)
+	fsub(21,10,14)
+	fsub(28,28,30)
+	zip1d(30,16,7)
+	zip2d(7,16,7)
+	zip1d(16,12,9)
+	zip2d(9,12,9)
+	fsub(3,4,3)
+	fsub(4,13,6)
+	PRFM 5696(R26), PLDL1KEEP
+	FMOVQ 320(R19), F12
+	FMOVQ F13, 224(RSP)
+	fmul(13,26,12)
+	fsub(19,19,23)
+	FMOVQ 384(R19), F23
+	FMOVQ F10, 240(RSP)
+	fmul(10,21,23)
+	fsub(18,18,28)
+	FMOVQ 512(R19), F28
+	fmul(26,26,28)
+	FMOVQ F8, 256(RSP)
+	FMOVQ 576(R19), F8
+	fmul(21,21,8)
+	FMOVQ F6, 272(RSP)
+	fsub(6,16,30)
+	fsub(3,25,3)
+	fsub(25,9,7)
+	fsub(17,17,19)
+	FMOVQ 448(R19), F19
+	fmul(8,4,19)
+	fadd(6,6,18)
+	FMOVQ 640(R19), F18
+	fmul(4,4,18)
+	fsub(18,15,5)
+	fadd(3,25,3)
+	fadd(10,13,10)
+	FMOVQ 16(R19), F13
+	and16b(25,13,11)
+	smax(25,25,1)
 	MOVD velocities+16(FP), R16
 	smov(0,25,0)
 	ADD R0<<5, R16, R0
@@ -16924,650 +17031,702 @@ end2_66:
 	ADD R2<<5, R16, R2
 	smov(3,25,3)
 	ADD R3<<5, R16, R3
-	FLDPQ 0(R0), (F27, F29)
-	FLDPQ 0(R1), (F23, F8)
-	FLDPQ 0(R2), (F6, F24)
-	FMOVQ F16, 256(RSP)
-	FLDPQ 0(R3), (F16, F31)
-	zip1(25,27,23)
-	FMOVQ F3, 272(RSP)
-	zip1(3,6,16)
-	zip2(23,27,23)
-	zip2(6,6,16)
-	zip1d(16,25,3)
-	zip2d(3,25,3)
-	zip1d(6,23,6)
-	zip1(23,29,8)
-	zip1(25,24,31)
-	zip2(8,29,8)
-	zip2(24,24,31)
-	zip1d(27,23,25)
-	zip2d(23,23,25)
-	zip1d(8,8,24)
-	FMOVQ 5072(R19), F24
-	PRFM 5696(R26), PLDL1KEEP
-	FMOVQ 5392(R19), F25
-	fsub(29,16,26)
-	fsub(31,3,11)
-	FMOVQ F6, 288(RSP)
-	fsub(6,6,12)
-	FMOVQ F3, 304(RSP)
-	FMOVQ 1040(R19), F3
-	FMOVQ F16, 320(RSP)
-	fmul(16,23,3)
-	FMOVQ F12, 336(RSP)
-	FMOVQ 976(R19), F12
-	FMOVQ F11, 352(RSP)
-	fmul(11,8,12)
-	fsub(11,16,11)
-	FMOVQ 912(R19), F16
-	FMOVQ F26, 368(RSP)
-	fmul(26,8,16)
-	fmul(3,27,3)
-	fsub(3,26,3)
-	fmul(26,27,12)
-	fmul(16,23,16)
-	fsub(16,26,16)
-	FMOVQ 848(R19), F26
-	fmul(12,21,26)
-	FMOVQ 784(R19), F28
-	FMOVQ F2, 384(RSP)
-	fmul(2,20,28)
-	fsub(2,12,2)
-	FMOVQ 720(R19), F12
-	fmul(30,20,12)
-	fmul(26,22,26)
-	fsub(26,30,26)
-	PRFM 3648(R26), PLDL1KEEP
-	fmul(30,22,28)
-	fmul(12,21,12)
-	fsub(12,30,12)
-	fsub(2,11,2)
-	fsub(3,3,26)
-	fsub(11,16,12)
-	fadd(2,29,2)
-	fadd(3,31,3)
-	fadd(6,6,11)
-	fsub(11,17,10)
-	fsub(12,14,5)
-	fsub(16,13,4)
-	FMOVQ 128(R19), F26
-	fmul(19,19,26)
-	FMOVQ 192(R19), F29
-	fmul(1,1,29)
-	fadd(1,19,1)
-	FMOVQ 256(R19), F19
-	fmul(7,7,19)
-	fadd(1,1,7)
-	FMOVQ 320(R19), F7
-	fmul(30,11,7)
-	FMOVQ 384(R19), F31
-	FMOVQ F13, 400(RSP)
-	fmul(13,12,31)
-	fadd(13,30,13)
-	PRFM 3392(R26), PLDL1KEEP
-	FMOVQ 448(R19), F30
-	FMOVQ F14, 416(RSP)
-	fmul(14,16,30)
-	fadd(13,13,14)
-	FMOVQ 512(R19), F14
-	fmul(11,11,14)
-	FMOVQ F17, 432(RSP)
-	FMOVQ 576(R19), F17
-	fmul(12,12,17)
-	fadd(11,11,12)
-	FMOVQ 640(R19), F12
-	fmul(16,16,12)
-	fadd(11,11,16)
-	FMOVQ 5120(R19), F16
-	FMOVQ F4, 448(RSP)
-	fmul(4,16,13)
-	FMOVQ F5, 464(RSP)
-	FMOVQ 5184(R19), F5
-	FMOVQ F10, 480(RSP)
-	fmul(10,5,11)
-	fadd(4,4,10)
-	fadd(4,4,1)
-	FMOVQ 5440(R19), F10
-	fmul(13,10,13)
-	FMOVQ 5504(R19), F28
-	fmul(11,28,11)
-	fadd(11,13,11)
-	fadd(1,11,1)
+	FMOVQ 0(R0), F13
+	FMOVQ F14, 288(RSP)
+	FMOVQ 16(R0), F14
+	FLDPQ 0(R1), (F28, F19)
+	PRFM 5184(R26), PLDL1KEEP
+	FLDPQ 0(R2), (F23, F12)
+	FMOVQ 0(R3), F24
+	FMOVQ F20, 304(RSP)
+	FMOVQ 16(R3), F20
+	fadd(17,18,17)
+	fadd(8,10,8)
+	fadd(10,26,21)
+	fadd(4,10,4)
+	FMOVQ 128(R19), F10
+	fmul(6,6,10)
+	FMOVQ 192(R19), F18
+	fmul(3,3,18)
+	fadd(3,6,3)
+	FMOVQ 256(R19), F6
+	fmul(17,17,6)
+	fadd(3,3,17)
+	FMOVQ 5184(R19), F17
+	fmul(21,17,8)
+	FMOVQ 5504(R19), F25
+	fmul(8,25,8)
+	FMOVQ 5248(R19), F26
+	fmul(22,26,4)
+	fadd(21,21,22)
+	fadd(21,21,3)
+	FMOVQ 5568(R19), F22
+	fmul(4,22,4)
+	fadd(4,8,4)
+	fadd(3,4,3)
+	FMOVQ 80(R19), F4
+	and16b(8,4,11)
+	FMOVQ 80(RSP), F4
+	fadd(21,21,4)
 	FMOVQ 112(RSP), F11
-	FMOVQ 80(RSP), F13
-	fcmgt(12,11,13)
-	bsl(12,13,11)
-	fcmgt0(12,12)
-	PRFM 0(R26), PLDL1KEEP
-	FMOVQ 2368(R19), F17
-	fcmgt0(17,17)
-	and16b(12,12,17)
-	FMOVQ 2304(R19), F17
-	bsl(12,0,17)
-	fadd(4,4,13)
-	fadd(1,1,11)
-	fsub(11,27,22)
-	fsub(13,23,21)
-	fsub(17,8,20)
-	FMOVQ F8, 496(RSP)
-	FMOVQ 144(R19), F8
-	fmul(2,2,8)
-	FMOVQ F23, 512(RSP)
-	FMOVQ 208(R19), F23
-	fmul(3,3,23)
-	fadd(2,2,3)
-	FMOVQ 272(R19), F3
-	fmul(6,6,3)
-	fadd(2,2,6)
-	FMOVQ 336(R19), F6
-	FMOVQ F27, 528(RSP)
-	fmul(27,11,6)
-	FMOVQ F20, 544(RSP)
-	FMOVQ 400(R19), F20
-	FMOVQ F21, 560(RSP)
-	fmul(21,13,20)
-	fadd(21,27,21)
-	FMOVQ 464(R19), F27
-	FMOVQ F22, 576(RSP)
-	fmul(22,17,27)
-	fadd(21,21,22)
-	PRFM 768(R26), PLDL1KEEP
-	FMOVQ 528(R19), F22
-	fmul(11,11,22)
-	FMOVQ 592(R19), F22
-	fmul(13,13,22)
-	fadd(11,11,13)
-	FMOVQ 656(R19), F13
-	fmul(17,17,13)
-	fadd(11,11,17)
-	FMOVQ 5136(R19), F17
-	fmul(13,17,21)
-	FMOVQ 5200(R19), F22
-	fmul(27,22,11)
-	fadd(13,13,27)
-	fadd(13,13,2)
+	fadd(3,3,11)
+	smax(8,8,1)
+	fcmgt(1,11,4)
+	PRFM 3648(R26), PLDL1KEEP
+	bsl(1,4,11)
+	fcmgt0(1,1)
+	FMOVQ 2368(R19), F4
+	fcmgt0(4,4)
+	and16b(1,1,4)
+	FMOVQ 48(R24), F4
+	FMOVQ 2304(R19), F11
+	bsl(1,4,11)
+	fdiv(11,4,1)
+	FMOVQ F15, 320(RSP)
+	fmul(15,0,11)
+	fmul(11,2,11)
+	FMOVQ 5824(R19), F31
+	fmul(31,31,21)
+	FMOVQ F5, 336(RSP)
+	FMOVQ 5136(R19), F5
 	FMOVQ 5456(R19), F27
-	fmul(21,27,21)
-	FMOVQ 5520(R19), F20
-	fmul(11,20,11)
-	fadd(11,21,11)
-	fadd(2,11,2)
-	FMOVQ 128(RSP), F11
-	FMOVQ 96(RSP), F21
-	fcmgt(6,11,21)
-	bsl(6,21,11)
-	fcmgt0(6,6)
-	FMOVQ 2384(R19), F3
-	fcmgt0(3,3)
-	and16b(3,6,3)
-	PRFM 1024(R26), PLDL1KEEP
-	FMOVQ 2320(R19), F6
-	bsl(3,0,6)
-	fadd(6,13,21)
-	fadd(2,2,11)
-	fdiv(11,0,12)
-	fmul(13,15,11)
-	fmul(11,18,11)
+	FMOVQ F9, 352(RSP)
+	FMOVQ 5888(R19), F9
+	fmul(29,9,3)
+	fadd(29,31,29)
+	fsub(29,0,29)
+	fmul(9,9,21)
+	FMOVQ 5952(R19), F31
+	fmul(31,31,3)
+	fadd(9,9,31)
+	fsub(9,2,9)
+	fcmgt(31,9,29)
+	bsl(31,29,9)
+	fcmge0(31,31)
+	bit(15,29,31)
+	bsl(31,9,11)
+	PRFM 3392(R26), PLDL1KEEP
+	fsub(9,15,0)
+	fsub(11,31,2)
+	FMOVQ 5632(R19), F29
+	fmul(29,29,9)
+	FMOVQ F7, 368(RSP)
+	FMOVQ 5696(R19), F7
+	fmul(9,7,9)
+	FMOVQ F16, 384(RSP)
+	fmul(16,7,11)
+	fadd(16,29,16)
+	fadd(16,21,16)
 	FMOVQ 5760(R19), F21
-	fmul(21,21,4)
-	FMOVQ 5824(R19), F23
-	fmul(8,23,1)
-	fadd(8,21,8)
-	fmul(21,23,4)
-	FMOVQ 5888(R19), F23
-	fmul(23,23,1)
-	fadd(21,21,23)
-	fsub(8,15,8)
-	fsub(21,18,21)
-	fcmgt(23,21,8)
-	bsl(23,8,21)
-	fcmge0(23,23)
-	bit(13,8,23)
-	bsl(23,21,11)
-	PRFM 512(R26), PLDL1KEEP
-	fsub(8,13,15)
-	fsub(11,23,18)
-	FMOVQ 5568(R19), F21
-	fmul(21,21,8)
-	FMOVQ 5632(R19), F20
-	fmul(22,20,11)
-	fadd(21,21,22)
-	fmul(8,20,8)
-	FMOVQ 5696(R19), F22
-	fmul(11,22,11)
-	fadd(8,8,11)
-	fadd(4,4,21)
-	fadd(1,1,8)
-	FMOVQ 4928(R19), F8
-	fmul(4,8,4)
-	fcmgt(8,13,4)
-	bsl(8,4,13)
-	fsub(4,13,8)
-	fmul(8,20,8)
-	fsub(1,1,8)
-	FMOVQ 5248(R19), F8
-	fmul(1,8,1)
-	fcmgt(8,23,1)
-	bsl(8,1,23)
-	fsub(1,23,8)
-	fmul(4,4,12)
-	fmul(1,1,12)
-	fdiv(0,0,3)
-	PRFM 64(R26), PLDL1KEEP
-	fmul(8,24,0)
-	fmul(0,25,0)
-	FMOVQ 5776(R19), F11
-	fmul(11,11,6)
-	FMOVQ 5840(R19), F12
-	fmul(13,12,2)
-	fadd(11,11,13)
-	fmul(12,12,6)
-	FMOVQ 5904(R19), F13
-	fmul(13,13,2)
-	fadd(12,12,13)
-	fsub(11,24,11)
-	fsub(12,25,12)
-	fcmgt(13,12,11)
-	bsl(13,11,12)
-	fcmge0(13,13)
-	bit(8,11,13)
-	bsl(13,12,0)
-	fsub(0,8,24)
-	fsub(11,13,25)
-	PRFM 832(R26), PLDL1KEEP
-	FMOVQ 5584(R19), F12
-	fmul(12,12,0)
-	FMOVQ 5648(R19), F20
-	fmul(21,20,11)
-	fadd(12,12,21)
-	fmul(0,20,0)
-	FMOVQ 5712(R19), F21
 	fmul(11,21,11)
-	fadd(0,0,11)
-	fadd(6,6,12)
-	fadd(0,2,0)
-	FMOVQ 4944(R19), F2
-	fmul(2,2,6)
-	fcmgt(6,8,2)
-	bsl(6,2,8)
-	fsub(2,8,6)
-	fmul(6,20,6)
-	fsub(0,0,6)
-	FMOVQ 5264(R19), F6
-	fmul(0,6,0)
-	fcmgt(6,13,0)
-	bsl(6,0,13)
-	fsub(0,13,6)
-	fmul(2,2,3)
-	fmul(0,0,3)
-	FMOVQ F4, 5056(R19)
-	FMOVQ F1, 5376(R19)
-	fsub(3,4,15)
-	fsub(1,1,18)
-	fadd(4,3,1)
-	fmul(6,3,16)
-	PRFM 1088(R26), PLDL1KEEP
-	fmul(8,1,10)
-	fadd(6,6,8)
-	fmul(3,3,5)
-	fmul(1,1,28)
-	fadd(1,3,1)
-	fmul(3,26,4)
-	fmul(5,29,4)
-	fmul(4,19,4)
-	FMOVQ 768(R19), F8
-	fmul(10,8,4)
-	FMOVQ 832(R19), F11
-	fmul(12,11,5)
-	fsub(10,10,12)
-	fmul(11,11,3)
-	FMOVQ 704(R19), F12
-	fmul(13,12,4)
-	fsub(11,11,13)
-	fmul(12,12,5)
-	fmul(8,8,3)
-	fsub(8,12,8)
-	FMOVQ 960(R19), F12
-	fmul(13,12,4)
-	FMOVQ 1024(R19), F15
-	fmul(16,15,5)
-	fsub(13,13,16)
-	fmul(15,15,3)
-	FMOVQ 896(R19), F16
-	fmul(18,16,4)
-	fsub(15,15,18)
-	fmul(16,16,5)
-	fmul(12,12,3)
-	PRFM 576(R26), PLDL1KEEP
-	fsub(12,16,12)
-	fmul(7,7,6)
-	fmul(16,31,6)
-	fmul(6,30,6)
-	fmul(14,1,14)
-	fadd(7,7,14)
-	FMOVQ 576(R19), F14
-	fmul(14,1,14)
-	fadd(14,16,14)
-	FMOVQ 640(R19), F16
-	fmul(1,1,16)
-	fadd(1,6,1)
-	fadd(6,10,7)
-	fadd(10,11,14)
-	fadd(8,8,1)
-	fadd(7,13,7)
-	fadd(11,15,14)
-	fadd(1,12,1)
-	FMOVQ 1088(R19), F12
-	fmul(12,3,12)
-	FMOVQ 1152(R19), F13
-	fmul(13,5,13)
-	FMOVQ 1216(R19), F14
-	fmul(14,4,14)
-	fsub(9,9,12)
-	FMOVQ 384(RSP), F12
-	fsub(12,12,13)
-	FMOVQ 272(RSP), F13
-	fsub(13,13,14)
-	PRFM 256(R26), PLDL1KEEP
-	FMOVQ 1280(R19), F14
-	fmul(3,3,14)
-	FMOVQ 1344(R19), F14
-	fmul(5,5,14)
-	FMOVQ 1408(R19), F14
-	fmul(4,4,14)
-	FMOVQ 256(RSP), F14
-	fadd(3,14,3)
-	FMOVQ 240(RSP), F14
-	fadd(5,14,5)
-	FMOVQ 224(RSP), F14
-	fadd(4,14,4)
-	FMOVQ F2, 5072(R19)
-	FMOVQ F0, 5392(R19)
-	fsub(2,2,24)
-	fsub(0,0,25)
-	fadd(14,2,0)
-	fmul(15,2,17)
-	fmul(16,0,27)
-	fadd(15,15,16)
-	FMOVQ 5200(R19), F16
-	fmul(2,2,16)
-	FMOVQ 5520(R19), F16
-	fmul(0,0,16)
-	fadd(0,2,0)
-	FMOVQ 144(R19), F2
-	fmul(2,2,14)
-	FMOVQ 208(R19), F16
-	fmul(16,16,14)
-	FMOVQ 272(R19), F17
-	fmul(14,17,14)
-	FMOVQ 784(R19), F17
-	fmul(18,17,14)
-	FMOVQ 848(R19), F19
-	fmul(20,19,16)
-	fsub(18,18,20)
-	PRFM 320(R26), PLDL1KEEP
-	fmul(19,19,2)
-	FMOVQ 720(R19), F20
-	fmul(21,20,14)
-	fsub(19,19,21)
-	fmul(20,20,16)
-	fmul(17,17,2)
-	fsub(17,20,17)
-	FMOVQ 976(R19), F20
-	fmul(21,20,14)
-	FMOVQ 1040(R19), F22
-	fmul(23,22,16)
-	fsub(21,21,23)
-	fmul(22,22,2)
-	FMOVQ 912(R19), F23
-	fmul(24,23,14)
-	fsub(22,22,24)
-	fmul(23,23,16)
-	fmul(20,20,2)
-	fsub(20,23,20)
-	FMOVQ 336(R19), F23
-	fmul(23,23,15)
-	FMOVQ 400(R19), F24
+	fadd(9,9,11)
+	fadd(3,3,9)
+	FMOVQ 4992(R19), F9
+	fmul(9,9,16)
+	fcmgt(11,15,9)
+	bsl(11,9,15)
+	fsub(9,15,11)
+	fmul(7,7,11)
+	fsub(3,3,7)
+	FMOVQ 5312(R19), F7
+	fmul(3,7,3)
+	fmul(7,9,1)
+	fcmgt(9,31,3)
+	bsl(9,3,31)
+	PRFM 0(R26), PLDL1KEEP
+	fsub(3,31,9)
+	fmul(1,3,1)
+	zip1(3,13,28)
+	zip2(9,13,28)
+	zip1(11,23,24)
+	zip2(13,23,24)
+	zip1d(9,9,13)
+	MOVD velocities+16(FP), R16
+	smov(0,8,0)
+	ADD R0<<5, R16, R0
+	smov(1,8,1)
+	ADD R1<<5, R16, R1
+	smov(2,8,2)
+	ADD R2<<5, R16, R2
+	smov(3,8,3)
+	ADD R3<<5, R16, R3
+	FLDPQ 0(R0), (F13, F15)
+	FLDPQ 0(R1), (F16, F21)
+	FLDPQ 0(R2), (F23, F24)
+	FLDPQ 0(R3), (F28, F29)
+	zip1d(8,3,11)
+	zip2d(3,3,11)
+	zip1(11,14,19)
+	zip2(14,14,19)
+	zip1(19,12,20)
+	PRFM 768(R26), PLDL1KEEP
+	zip2(12,12,20)
+	zip1d(12,14,12)
+	zip1d(14,11,19)
+	zip2d(11,11,19)
+	zip1(19,13,16)
+	zip2(13,13,16)
+	zip1(16,23,28)
+	zip2(20,23,28)
+	zip1d(13,13,20)
+	zip1d(20,19,16)
+	zip2d(16,19,16)
+	zip1(19,15,21)
+	zip2(15,15,21)
+	zip1(21,24,29)
+	zip2(23,24,29)
+	zip1d(15,15,23)
+	zip1d(23,19,21)
+	zip2d(19,19,21)
+	fsub(21,20,8)
+	PRFM 1024(R26), PLDL1KEEP
+	fsub(24,16,3)
+	fsub(28,13,9)
+	FMOVQ 1040(R19), F29
+	fmul(31,19,29)
+	FMOVQ F13, 400(RSP)
+	FMOVQ 976(R19), F13
+	FMOVQ F9, 416(RSP)
+	fmul(9,15,13)
+	fsub(9,31,9)
+	FMOVQ 912(R19), F31
+	FMOVQ F16, 432(RSP)
+	fmul(16,15,31)
+	FMOVQ F3, 448(RSP)
+	fmul(3,23,29)
+	fsub(3,16,3)
+	fmul(16,23,13)
+	fmul(31,19,31)
+	fsub(16,16,31)
+	FMOVQ 848(R19), F31
+	fmul(29,11,31)
+	FMOVQ 784(R19), F13
+	FMOVQ F20, 464(RSP)
+	fmul(20,12,13)
+	fsub(20,29,20)
+	fsub(9,9,20)
+	fadd(9,21,9)
+	FMOVQ 144(R19), F20
+	fmul(9,9,20)
+	FMOVQ 720(R19), F21
+	fmul(29,12,21)
+	FMOVQ F8, 480(RSP)
+	fmul(8,14,31)
+	PRFM 512(R26), PLDL1KEEP
+	fsub(8,29,8)
+	fsub(3,3,8)
+	fadd(3,24,3)
+	FMOVQ 208(R19), F8
+	fmul(3,3,8)
+	fadd(3,9,3)
+	fmul(9,14,13)
+	fmul(24,11,21)
+	fsub(9,9,24)
+	fsub(9,16,9)
+	fadd(9,28,9)
+	FMOVQ 272(R19), F16
+	fmul(9,9,16)
+	fadd(3,3,9)
+	fsub(9,23,14)
+	fsub(24,19,11)
+	fsub(28,15,12)
+	FMOVQ 336(R19), F29
+	FMOVQ F15, 496(RSP)
+	fmul(15,9,29)
+	FMOVQ F19, 512(RSP)
+	FMOVQ 528(R19), F19
+	fmul(9,9,19)
+	FMOVQ F7, 5120(R19)
+	FMOVQ F1, 5440(R19)
+	fsub(0,7,0)
+	fsub(1,1,2)
+	FMOVQ 400(R19), F2
+	fmul(7,24,2)
+	fadd(7,15,7)
+	FMOVQ 592(R19), F15
 	fmul(24,24,15)
-	FMOVQ 464(R19), F25
-	fmul(15,25,15)
-	FMOVQ 528(R19), F25
-	fmul(25,0,25)
-	fadd(23,23,25)
-	FMOVQ 592(R19), F25
-	fmul(25,0,25)
-	fadd(24,24,25)
-	FMOVQ 656(R19), F25
-	fmul(0,0,25)
-	fadd(0,15,0)
-	fadd(15,18,23)
-	fadd(18,19,24)
+	fadd(9,9,24)
+	FMOVQ 464(R19), F24
+	FMOVQ F23, 528(RSP)
+	fmul(23,28,24)
+	PRFM 256(R26), PLDL1KEEP
+	fadd(7,7,23)
+	FMOVQ 656(R19), F23
+	fmul(28,28,23)
+	fadd(9,9,28)
+	FMOVQ 5200(R19), F28
+	FMOVQ F12, 544(RSP)
+	fmul(12,28,7)
+	FMOVQ F11, 560(RSP)
+	FMOVQ 5520(R19), F11
+	fmul(7,11,7)
+	FMOVQ 5264(R19), F23
+	FMOVQ F14, 576(RSP)
+	fmul(14,23,9)
+	fadd(12,12,14)
+	fadd(12,12,3)
+	FMOVQ 5584(R19), F14
+	fmul(9,14,9)
+	fadd(7,7,9)
+	fadd(3,7,3)
+	FMOVQ 96(RSP), F7
+	fadd(9,12,7)
+	FMOVQ 128(RSP), F12
+	fadd(3,3,12)
+	fcmgt(15,12,7)
+	bsl(15,7,12)
+	fcmgt0(7,15)
+	FMOVQ 2384(R19), F12
+	fcmgt0(12,12)
+	and16b(7,7,12)
+	FMOVQ 2320(R19), F12
+	bsl(7,4,12)
+	fdiv(4,4,7)
+	fmul(12,5,4)
+	fmul(4,27,4)
+	FMOVQ 5840(R19), F15
+	fmul(15,15,9)
+	FMOVQ 5904(R19), F19
+	fmul(24,19,3)
+	fadd(15,15,24)
+	fsub(15,5,15)
 	PRFM 5888(R26), PLDL1KEEP
-	fadd(17,17,0)
-	fadd(19,21,23)
-	fadd(21,22,24)
-	fadd(0,20,0)
-	FMOVQ 1104(R19), F20
-	fmul(20,2,20)
-	FMOVQ 1168(R19), F22
-	fmul(22,16,22)
-	FMOVQ 1232(R19), F23
-	fmul(23,14,23)
-	FMOVQ 368(RSP), F24
-	fsub(20,24,20)
-	FMOVQ 352(RSP), F24
-	fsub(22,24,22)
-	FMOVQ 336(RSP), F24
-	fsub(23,24,23)
-	FMOVQ 1296(R19), F24
-	fmul(2,2,24)
-	FMOVQ 1360(R19), F24
-	fmul(16,16,24)
-	FMOVQ 1424(R19), F24
-	fmul(14,14,24)
-	FMOVQ 320(RSP), F24
-	fadd(2,24,2)
-	FMOVQ 304(RSP), F24
-	fadd(16,24,16)
-	FMOVQ 288(RSP), F24
-	fadd(14,24,14)
-	PRFM 5952(R26), PLDL1KEEP
-	FMOVQ 1472(R19), F24
-	fmul(24,6,24)
-	FMOVQ 1664(R19), F25
-	fmul(26,10,25)
-	fadd(24,24,26)
-	FMOVQ 1728(R19), F26
-	fmul(27,8,26)
-	fadd(24,24,27)
-	fmul(25,6,25)
-	FMOVQ 1536(R19), F27
-	fmul(27,10,27)
-	fadd(25,25,27)
-	FMOVQ 1792(R19), F27
-	fmul(28,8,27)
-	fadd(25,25,28)
-	fmul(6,6,26)
-	fmul(10,10,27)
-	fadd(6,6,10)
-	FMOVQ 1600(R19), F10
-	fmul(8,8,10)
-	fadd(6,6,8)
-	FMOVQ 480(RSP), F8
-	fsub(8,8,24)
-	FMOVQ 464(RSP), F10
-	fsub(10,10,25)
-	FMOVQ 448(RSP), F24
-	fsub(6,24,6)
-	PRFM 1280(R26), PLDL1KEEP
-	FMOVQ 1856(R19), F24
+	fmul(19,19,9)
+	FMOVQ 5968(R19), F24
+	fmul(24,24,3)
+	fadd(19,19,24)
+	fsub(19,27,19)
+	fcmgt(24,19,15)
+	bsl(24,15,19)
+	fcmge0(24,24)
+	bit(12,15,24)
+	bsl(24,19,4)
+	fsub(4,12,5)
+	fsub(15,24,27)
+	FMOVQ 5648(R19), F19
+	fmul(19,19,4)
+	FMOVQ 5712(R19), F2
+	fmul(4,2,4)
+	fmul(29,2,15)
+	fadd(19,19,29)
+	fadd(9,9,19)
+	FMOVQ 5776(R19), F19
+	fmul(15,19,15)
+	fadd(4,4,15)
+	fadd(3,3,4)
+	FMOVQ 5008(R19), F4
+	fmul(4,4,9)
+	PRFM 64(R26), PLDL1KEEP
+	fcmgt(9,12,4)
+	bsl(9,4,12)
+	fsub(4,12,9)
+	fmul(2,2,9)
+	fsub(2,3,2)
+	FMOVQ 5328(R19), F3
+	fmul(2,3,2)
+	fmul(3,4,7)
+	fcmgt(4,24,2)
+	bsl(4,2,24)
+	fsub(2,24,4)
+	fmul(2,2,7)
+	fadd(4,0,1)
+	fmul(7,0,17)
+	fmul(0,0,26)
+	fmul(9,1,25)
+	fadd(7,7,9)
+	fmul(1,1,22)
+	fadd(0,0,1)
+	fmul(1,10,4)
+	fmul(9,18,4)
+	fmul(4,6,4)
+	PRFM 832(R26), PLDL1KEEP
+	FMOVQ 768(R19), F6
+	fmul(10,6,4)
+	FMOVQ 832(R19), F12
+	fmul(15,12,9)
+	fsub(10,10,15)
+	fmul(12,12,1)
+	FMOVQ 704(R19), F15
+	fmul(17,15,4)
+	fsub(12,12,17)
+	fmul(15,15,9)
+	fmul(6,6,1)
+	fsub(6,15,6)
+	FMOVQ 960(R19), F15
+	fmul(17,15,4)
+	FMOVQ 1024(R19), F18
+	fmul(19,18,9)
+	fsub(17,17,19)
+	fmul(18,18,1)
+	FMOVQ 896(R19), F19
+	fmul(22,19,4)
+	fsub(18,18,22)
+	fmul(19,19,9)
+	fmul(15,15,1)
+	fsub(15,19,15)
+	FMOVQ 320(R19), F19
+	fmul(19,19,7)
+	FMOVQ 384(R19), F22
+	fmul(22,22,7)
+	PRFM 1088(R26), PLDL1KEEP
+	FMOVQ 448(R19), F24
+	fmul(7,24,7)
+	FMOVQ 512(R19), F24
+	fmul(24,0,24)
+	fadd(19,19,24)
+	fadd(10,10,19)
+	fadd(17,17,19)
+	FMOVQ 576(R19), F19
+	fmul(19,0,19)
+	fadd(19,22,19)
+	FMOVQ 640(R19), F22
+	fmul(0,0,22)
+	fadd(0,7,0)
+	fadd(7,12,19)
+	fadd(12,18,19)
+	fadd(6,6,0)
+	fadd(0,15,0)
+	FMOVQ 1088(R19), F15
+	fmul(15,1,15)
+	fsub(15,30,15)
+	FMOVQ 1280(R19), F18
+	fmul(1,1,18)
+	FMOVQ 384(RSP), F18
+	fadd(1,18,1)
+	FMOVQ 1152(R19), F18
+	fmul(18,9,18)
+	FMOVQ 368(RSP), F19
+	fsub(18,19,18)
+	FMOVQ 1344(R19), F19
+	fmul(9,9,19)
+	FMOVQ 352(RSP), F19
+	fadd(9,19,9)
+	FMOVQ 1216(R19), F19
+	fmul(19,4,19)
+	FMOVQ 336(RSP), F22
+	fsub(19,22,19)
+	FMOVQ 1408(R19), F22
+	fmul(4,4,22)
+	FMOVQ 320(RSP), F22
+	fadd(4,22,4)
+	FMOVQ 1472(R19), F22
+	fmul(22,10,22)
+	PRFM 576(R26), PLDL1KEEP
+	FMOVQ 1664(R19), F24
+	fmul(25,7,24)
+	fadd(22,22,25)
+	FMOVQ 1728(R19), F25
+	fmul(26,6,25)
+	fadd(22,22,26)
+	FMOVQ 304(RSP), F26
+	fsub(22,26,22)
+	FMOVQ F3, 5136(R19)
+	FMOVQ F2, 5456(R19)
+	fsub(3,3,5)
+	fsub(2,2,27)
+	fmul(5,10,24)
+	fmul(10,10,25)
+	FMOVQ 1536(R19), F24
 	fmul(24,7,24)
-	FMOVQ 2048(R19), F25
-	fmul(26,11,25)
-	fadd(24,24,26)
-	FMOVQ 2112(R19), F26
-	fmul(27,1,26)
-	fadd(24,24,27)
-	fmul(25,7,25)
-	FMOVQ 1920(R19), F27
-	fmul(27,11,27)
-	fadd(25,25,27)
-	FMOVQ 2176(R19), F27
-	fmul(28,1,27)
-	fadd(25,25,28)
-	fmul(7,7,26)
-	fmul(11,11,27)
-	fadd(7,7,11)
-	FMOVQ 1984(R19), F11
-	fmul(1,1,11)
-	fadd(1,7,1)
-	FMOVQ 432(RSP), F7
-	fadd(7,7,24)
-	FMOVQ 416(RSP), F11
-	fadd(11,11,25)
-	FMOVQ 400(RSP), F24
-	fadd(1,24,1)
-	FMOVQ 0(R19), F24
-	FMOVQ 48(R24), F25
-	smax(24,24,25)
-	zip1(26,9,12)
-	movi0(27)
-	zip1(28,13,27)
-	zip2(9,9,12)
-	zip2(12,13,27)
-	zip1(13,8,10)
-	zip1(29,6,27)
-	PRFM 1344(R26), PLDL1KEEP
-	zip2(8,8,10)
-	zip2(6,6,27)
-	MOVD velocities+16(FP), R16
-	ADD $16, RSP, R17
-	smov(0,24,0)
-	ADDS R0<<5, R16, R0
-	CSEL HS, R17, R0, R0
-	smov(1,24,1)
-	ADDS R1<<5, R16, R1
-	CSEL HS, R17, R1, R1
-	smov(2,24,2)
-	ADDS R2<<5, R16, R2
-	CSEL HS, R17, R2, R2
-	smov(3,24,3)
-	ADDS R3<<5, R16, R3
-	CSEL HS, R17, R3, R3
-	FSTPD (F26, F28), 0(R0)
-	FSTPD (F13, F29), 16(R0)
-	zip2d(10,26,28)
-	zip2d(13,13,29)
-	FSTPQ (F10, F13), 0(R1)
-	FSTPD (F9, F12), 0(R2)
-	FSTPD (F8, F6), 16(R2)
-	zip2d(9,9,12)
-	zip2d(6,8,6)
-	FSTPQ (F9, F6), 0(R3)
-	FMOVQ 64(R19), F6
-	smax(6,6,25)
-	zip1(8,3,5)
-	zip1(9,4,27)
-	zip2(3,3,5)
-	zip2(4,4,27)
-	zip1(5,7,11)
-	zip1(10,1,27)
-	zip2(7,7,11)
-	zip2(1,1,27)
-	MOVD velocities+16(FP), R16
-	ADD $16, RSP, R17
-	smov(0,6,0)
-	ADDS R0<<5, R16, R0
-	CSEL HS, R17, R0, R0
-	smov(1,6,1)
-	ADDS R1<<5, R16, R1
-	CSEL HS, R17, R1, R1
-	smov(2,6,2)
-	ADDS R2<<5, R16, R2
-	CSEL HS, R17, R2, R2
-	smov(3,6,3)
-	ADDS R3<<5, R16, R3
-	CSEL HS, R17, R3, R3
-	FSTPD (F8, F9), 0(R0)
-	FSTPD (F5, F10), 16(R0)
-	PRFM 1536(R26), PLDL1KEEP
-	zip2d(8,8,9)
-	zip2d(5,5,10)
-	FSTPQ (F8, F5), 0(R1)
-	FSTPD (F3, F4), 0(R2)
-	FSTPD (F7, F1), 16(R2)
-	zip2d(3,3,4)
-	zip2d(1,7,1)
-	FSTPQ (F3, F1), 0(R3)
-	FMOVQ 1488(R19), F1
-	fmul(1,15,1)
-	FMOVQ 1680(R19), F3
-	fmul(4,18,3)
-	fadd(1,1,4)
-	FMOVQ 1744(R19), F4
-	fmul(5,17,4)
-	fadd(1,1,5)
-	fmul(3,15,3)
-	FMOVQ 1552(R19), F5
-	fmul(5,18,5)
-	fadd(3,3,5)
-	FMOVQ 1808(R19), F5
-	fmul(6,17,5)
-	fadd(3,3,6)
-	PRFM 1792(R26), PLDL1KEEP
-	fmul(4,15,4)
-	fmul(5,18,5)
-	fadd(4,4,5)
-	FMOVQ 1616(R19), F5
-	fmul(5,17,5)
-	fadd(4,4,5)
-	FMOVQ 576(RSP), F5
-	fsub(1,5,1)
-	FMOVQ 560(RSP), F5
-	fsub(3,5,3)
-	FMOVQ 544(RSP), F5
-	fsub(4,5,4)
-	FMOVQ 1872(R19), F5
-	fmul(5,19,5)
-	FMOVQ 2064(R19), F6
-	fmul(7,21,6)
-	fadd(5,5,7)
-	FMOVQ 2128(R19), F7
-	fmul(8,0,7)
-	fadd(5,5,8)
-	fmul(6,19,6)
-	FMOVQ 1936(R19), F8
-	fmul(8,21,8)
-	fadd(6,6,8)
-	FMOVQ 2192(R19), F8
-	fmul(9,0,8)
-	fadd(6,6,9)
-	fmul(7,19,7)
-	PRFM 1600(R26), PLDL1KEEP
-	fmul(8,21,8)
-	fadd(7,7,8)
-	FMOVQ 2000(R19), F8
-	fmul(0,0,8)
-	fadd(0,7,0)
-	FMOVQ 528(RSP), F7
-	fadd(5,7,5)
-	FMOVQ 512(RSP), F7
+	fadd(5,5,24)
+	FMOVQ 1792(R19), F24
+	fmul(7,7,24)
+	fadd(7,10,7)
+	fmul(10,6,24)
+	fadd(5,5,10)
+	FMOVQ 288(RSP), F10
+	fsub(5,10,5)
+	FMOVQ 1600(R19), F10
+	fmul(6,6,10)
 	fadd(6,7,6)
-	FMOVQ 496(RSP), F7
-	fadd(0,7,0)
-	FMOVQ 16(R19), F7
-	FMOVQ 208(RSP), F8
-	orn(7,7,8)
-	smax(7,7,25)
-	zip1(9,20,22)
-	zip1(10,23,27)
-	zip2(11,20,22)
-	zip2(12,23,27)
-	zip1(13,1,3)
-	zip1(15,4,27)
-	zip2(1,1,3)
-	zip2(3,4,27)
+	FMOVQ 272(RSP), F7
+	fsub(6,7,6)
+	FMOVQ 1856(R19), F7
+	fmul(7,17,7)
+	FMOVQ 2048(R19), F10
+	fmul(24,12,10)
+	fadd(7,7,24)
+	FMOVQ 2112(R19), F24
+	fmul(25,0,24)
+	fadd(7,7,25)
+	PRFM 320(R26), PLDL1KEEP
+	FMOVQ 256(RSP), F25
+	fadd(7,25,7)
+	fmul(10,17,10)
+	fmul(17,17,24)
+	FMOVQ 1920(R19), F24
+	fmul(24,12,24)
+	fadd(10,10,24)
+	FMOVQ 2176(R19), F24
+	fmul(12,12,24)
+	fadd(12,17,12)
+	fmul(17,0,24)
+	fadd(10,10,17)
+	FMOVQ 240(RSP), F17
+	fadd(10,17,10)
+	FMOVQ 1984(R19), F17
+	fmul(0,0,17)
+	fadd(0,12,0)
+	FMOVQ 224(RSP), F12
+	fadd(0,12,0)
+	FMOVQ 0(R19), F12
+	FMOVQ 32(R24), F17
+	smax(12,12,17)
+	zip1(24,15,18)
+	zip2(15,15,18)
+	movi0(18)
+	zip1(25,19,18)
+	zip2(19,19,18)
+	zip1(26,22,5)
+	zip2(5,22,5)
+	zip1(22,6,18)
+	zip2(6,6,18)
+	MOVD velocities+16(FP), R16
+	ADD $16, RSP, R17
+	smov(0,12,0)
+	ADDS R0<<5, R16, R0
+	CSEL HS, R17, R0, R0
+	smov(1,12,1)
+	ADDS R1<<5, R16, R1
+	CSEL HS, R17, R1, R1
+	smov(2,12,2)
+	ADDS R2<<5, R16, R2
+	CSEL HS, R17, R2, R2
+	smov(3,12,3)
+	ADDS R3<<5, R16, R3
+	CSEL HS, R17, R3, R3
+	FSTPD (F24, F25), 0(R0)
+	FSTPD (F26, F22), 16(R0)
+	zip2d(24,24,25)
+	zip2d(22,26,22)
+	PRFM 5952(R26), PLDL1KEEP
+	FSTPQ (F24, F22), 0(R1)
+	FSTPD (F15, F19), 0(R2)
+	FSTPD (F5, F6), 16(R2)
+	zip2d(15,15,19)
+	zip2d(5,5,6)
+	FSTPQ (F15, F5), 0(R3)
+	fadd(5,3,2)
+	fmul(6,3,28)
+	fmul(11,2,11)
+	fadd(6,6,11)
+	fmul(3,3,23)
+	fmul(2,2,14)
+	fmul(11,20,5)
+	fadd(2,3,2)
+	PRFM 1280(R26), PLDL1KEEP
+	fmul(3,8,5)
+	fmul(5,16,5)
+	FMOVQ 64(R19), F8
+	smax(8,8,17)
+	zip1(12,1,9)
+	zip2(1,1,9)
+	zip1(9,4,18)
+	zip2(4,4,18)
+	zip1(14,7,10)
+	zip2(7,7,10)
+	zip1(10,0,18)
+	zip2(0,0,18)
+	MOVD velocities+16(FP), R16
+	ADD $16, RSP, R17
+	smov(0,8,0)
+	ADDS R0<<5, R16, R0
+	CSEL HS, R17, R0, R0
+	smov(1,8,1)
+	ADDS R1<<5, R16, R1
+	CSEL HS, R17, R1, R1
+	smov(2,8,2)
+	ADDS R2<<5, R16, R2
+	CSEL HS, R17, R2, R2
+	smov(3,8,3)
+	ADDS R3<<5, R16, R3
+	CSEL HS, R17, R3, R3
+	FSTPD (F12, F9), 0(R0)
+	FSTPD (F14, F10), 16(R0)
+	zip2d(9,12,9)
+	zip2d(10,14,10)
+	FSTPQ (F9, F10), 0(R1)
+	FSTPD (F1, F4), 0(R2)
+	FSTPD (F7, F0), 16(R2)
+	fmul(9,13,5)
+	zip2d(1,1,4)
+	fmul(4,31,3)
+	PRFM 1536(R26), PLDL1KEEP
+	zip2d(0,7,0)
+	fmul(7,31,11)
+	FSTPQ (F1, F0), 0(R3)
+	fmul(0,21,5)
+	FMOVQ 976(R19), F1
+	fmul(8,1,5)
+	FMOVQ 1040(R19), F10
+	fmul(12,10,3)
+	fsub(4,9,4)
+	fmul(9,10,11)
+	fsub(0,7,0)
+	FMOVQ 912(R19), F7
+	fmul(10,7,5)
+	fsub(8,8,12)
+	FMOVQ 336(R19), F12
+	fmul(12,12,6)
+	fsub(9,9,10)
+	FMOVQ 400(R19), F10
+	fmul(10,10,6)
+	FMOVQ 464(R19), F14
+	fmul(6,14,6)
+	fmul(14,21,3)
+	fmul(13,13,11)
+	fsub(13,14,13)
+	fmul(7,7,3)
+	fmul(1,1,11)
+	fsub(1,7,1)
+	PRFM 1792(R26), PLDL1KEEP
+	FMOVQ 528(R19), F7
+	fmul(7,2,7)
+	fadd(7,12,7)
+	fadd(4,4,7)
+	fadd(7,8,7)
+	FMOVQ 592(R19), F8
+	fmul(8,2,8)
+	fadd(8,10,8)
+	FMOVQ 656(R19), F10
+	fmul(2,2,10)
+	fadd(2,6,2)
+	fadd(0,0,8)
+	fadd(6,9,8)
+	fadd(8,13,2)
+	fadd(1,1,2)
+	FMOVQ 1488(R19), F2
+	fmul(2,4,2)
+	FMOVQ 1680(R19), F9
+	fmul(10,0,9)
+	fadd(2,2,10)
+	fmul(9,4,9)
+	FMOVQ 1744(R19), F10
+	fmul(4,4,10)
+	FMOVQ 1104(R19), F12
+	fmul(12,11,12)
+	FMOVQ 480(RSP), F13
+	fsub(12,13,12)
+	FMOVQ 1296(R19), F13
+	fmul(11,11,13)
+	FMOVQ 464(RSP), F13
+	fadd(11,13,11)
+	FMOVQ 1552(R19), F13
+	fmul(13,0,13)
+	fadd(9,9,13)
+	FMOVQ 1808(R19), F13
+	fmul(0,0,13)
+	FMOVQ 1872(R19), F14
+	fmul(14,7,14)
+	fadd(0,4,0)
+	PRFM 1344(R26), PLDL1KEEP
+	FMOVQ 2064(R19), F4
+	fmul(15,6,4)
+	fadd(14,14,15)
+	fmul(4,7,4)
+	FMOVQ 2128(R19), F15
+	fmul(7,7,15)
+	FMOVQ 1168(R19), F16
+	fmul(16,3,16)
+	FMOVQ 448(RSP), F19
+	fsub(16,19,16)
+	FMOVQ 1360(R19), F19
+	fmul(3,3,19)
+	FMOVQ 432(RSP), F19
+	fadd(3,19,3)
+	FMOVQ 1936(R19), F19
+	fmul(19,6,19)
+	fadd(4,4,19)
+	FMOVQ 2192(R19), F19
+	fmul(6,6,19)
+	fmul(10,8,10)
+	fadd(2,2,10)
+	fmul(10,8,13)
+	fadd(9,9,10)
+	FMOVQ 1616(R19), F10
+	fmul(8,8,10)
+	fmul(10,1,15)
+	fadd(0,0,8)
+	fmul(8,1,19)
+	FMOVQ 576(RSP), F13
+	fsub(2,13,2)
+	FMOVQ 2000(R19), F13
+	fmul(1,1,13)
+	fadd(6,7,6)
+	FMOVQ 1232(R19), F7
+	fmul(7,5,7)
+	FMOVQ 1424(R19), F13
+	fmul(5,5,13)
+	fadd(10,14,10)
+	fadd(4,4,8)
+	PRFM 1600(R26), PLDL1KEEP
+	fadd(1,6,1)
+	FMOVQ 416(RSP), F6
+	fsub(6,6,7)
+	FMOVQ 400(RSP), F7
+	fadd(5,7,5)
+	FMOVQ 560(RSP), F7
+	fsub(7,7,9)
+	FMOVQ 544(RSP), F8
+	fsub(0,8,0)
+	FMOVQ 528(RSP), F8
+	fadd(8,8,10)
+	FMOVQ 512(RSP), F9
+	fadd(4,9,4)
+	FMOVQ 496(RSP), F9
+	fadd(1,9,1)
+	FMOVQ 16(R19), F9
+	FMOVQ 208(RSP), F10
+	orn(9,9,10)
+	zip1(13,12,16)
+	zip1(14,6,18)
+	zip2(12,12,16)
+	zip2(6,6,18)
+	zip1(15,2,7)
+	zip1(16,0,18)
+	zip2(2,2,7)
+	zip2(0,0,18)
+	FMOVQ 80(R19), F7
+	orn(7,7,10)
+	zip1(10,11,3)
+	zip1(19,5,18)
+	zip2(3,11,3)
+	zip2(5,5,18)
+	zip1(11,8,4)
+	zip1(20,1,18)
+	zip2(4,8,4)
+	zip2(1,1,18)
+	PRFM 1856(R26), PLDL1KEEP
+	smax(8,9,17)
+	zip2d(9,13,14)
+	zip2d(18,15,16)
+	zip2d(21,12,6)
+	zip2d(22,2,0)
+	smax(7,7,17)
+	zip2d(17,10,19)
+	zip2d(23,11,20)
+	MOVD velocities+16(FP), R16
+	ADD $16, RSP, R17
+	smov(0,8,0)
+	ADDS R0<<5, R16, R0
+	CSEL HS, R17, R0, R0
+	smov(1,8,1)
+	ADDS R1<<5, R16, R1
+	CSEL HS, R17, R1, R1
+	smov(2,8,2)
+	ADDS R2<<5, R16, R2
+	CSEL HS, R17, R2, R2
+	smov(3,8,3)
+	ADDS R3<<5, R16, R3
+	CSEL HS, R17, R3, R3
+	FSTPD (F13, F14), 0(R0)
+	FSTPD (F15, F16), 16(R0)
+	zip2d(13,3,5)
+	zip2d(14,4,1)
+	FSTPQ (F9, F18), 0(R1)
+	FSTPD (F12, F6), 0(R2)
+	FSTPD (F2, F0), 16(R2)
+	FSTPQ (F21, F22), 0(R3)
 	MOVD velocities+16(FP), R16
 	ADD $16, RSP, R17
 	smov(0,7,0)
@@ -17582,504 +17741,474 @@ end2_66:
 	smov(3,7,3)
 	ADDS R3<<5, R16, R3
 	CSEL HS, R17, R3, R3
-	FSTPD (F9, F10), 0(R0)
-	FSTPD (F13, F15), 16(R0)
-	zip2d(4,9,10)
-	zip2d(9,13,15)
-	FSTPQ (F4, F9), 0(R1)
-	FSTPD (F11, F12), 0(R2)
-	FSTPD (F1, F3), 16(R2)
-	zip2d(4,11,12)
-	PRFM 1856(R26), PLDL1KEEP
-	zip2d(1,1,3)
-	FSTPQ (F4, F1), 0(R3)
-	FMOVQ 80(R19), F1
-	orn(1,1,8)
-	smax(1,1,25)
-	zip1(3,2,16)
-	zip1(4,14,27)
-	zip2(2,2,16)
-	zip2(7,14,27)
-	zip1(8,5,6)
-	zip1(9,0,27)
-	zip2(5,5,6)
-	zip2(0,0,27)
-	MOVD velocities+16(FP), R16
-	ADD $16, RSP, R17
-	smov(0,1,0)
-	ADDS R0<<5, R16, R0
-	CSEL HS, R17, R0, R0
-	smov(1,1,1)
-	ADDS R1<<5, R16, R1
-	CSEL HS, R17, R1, R1
-	smov(2,1,2)
-	ADDS R2<<5, R16, R2
-	CSEL HS, R17, R2, R2
-	smov(3,1,3)
-	ADDS R3<<5, R16, R3
-	CSEL HS, R17, R3, R3
-	FSTPD (F3, F4), 0(R0)
-	FSTPD (F8, F9), 16(R0)
-	zip2d(3,3,4)
-	zip2d(4,8,9)
-	FSTPQ (F3, F4), 0(R1)
-	FSTPD (F2, F7), 0(R2)
-	FSTPD (F5, F0), 16(R2)
-	zip2d(2,2,7)
-	zip2d(0,5,0)
-	FSTPQ (F2, F0), 0(R3)
+	FSTPD (F10, F19), 0(R0)
+	FSTPD (F11, F20), 16(R0)
+	FSTPQ (F17, F23), 0(R1)
+	FSTPD (F3, F5), 0(R2)
+	FSTPD (F4, F1), 16(R2)
+	FSTPQ (F13, F14), 0(R3)
 	SUBS $8, R23
 	BLE done
 	ADD $32, R19
 	ADD $32, R25
 	ANDS $63, R25
 	BNE next
-	ADD $5888, R19
+	ADD $5952, R19
 	B next
 last:
 	VDUP R23, V0.S4
-	ADD $5952, R19, R26
+	ADD $6016, R19, R26
 	ADD R25<<1, R26
 	ADD R25, R26
 	PRFM 4864(R26), PLDL1KEEP
 	FMOVQ 0(R24), F1
 	cmgt(0,0,1)
-	FMOVQ 4992(R19), F1
+	FMOVQ 5056(R19), F1
 	fcmgt0(2,1)
 	FMOVQ 48(RSP), F3
 	FMOVQ 2240(R19), F4
 	bsl(2,3,4)
-	fmul(1,1,2)
-	FMOVQ 2432(R19), F2
-	fneg(5,2)
-	fcmgt(6,1,5)
-	bsl(6,1,5)
-	FMOVQ 5312(R19), F1
-	fcmgt0(7,1)
+	fmul(2,1,2)
+	FMOVQ 2432(R19), F5
+	fneg(5,5)
+	fcmgt(6,2,5)
+	bsl(6,2,5)
+	FMOVQ 5376(R19), F2
+	fcmgt0(7,2)
 	bsl(7,3,4)
-	fmul(1,1,7)
-	fcmgt(3,1,5)
-	bsl(3,1,5)
-	FMOVQ 32(R24), F1
-	FMOVQ 2304(R19), F4
-	fsub(4,1,4)
-	FSTPQ (F6, F3), 80(RSP)
-	movi0(5)
-	FMOVQ F5, 112(RSP)
-	PRFM 5120(R26), PLDL1KEEP
-	FMOVQ F5, 128(RSP)
-	fcmgt(7,3,6)
-	bsl(7,6,3)
-	fmul(8,2,4)
-	FMOVQ 64(R24), F9
-	fmul(8,8,9)
-	fcmgt(7,8,7)
-	and16b(7,0,7)
+	fmul(3,2,7)
+	fcmgt(4,3,5)
+	bsl(4,3,5)
+	FSTPQ (F6, F4), 80(RSP)
+	movi0(3)
+	FMOVQ F3, 112(RSP)
+	FMOVQ F3, 128(RSP)
+	fcmgt(5,2,1)
+	bsl(5,1,2)
+	PRFM 5376(R26), PLDL1KEEP
+	FMOVQ 2496(R19), F1
+	fcmgt(1,1,5)
+	and16b(1,0,1)
 	FMOVQ F0, 144(RSP)
-	umaxp(8,7,7)
-	FMOVD F8, R16
-	CBZ R16, end1_38
-	FMOVQ 3392(R19), F8
-	fdiv(9,1,8)
-	FMOVQ 80(R24), F10
-	fcmgt(8,8,10)
-	and16b(8,9,8)
-	FMOVQ 3648(R19), F9
-	fmul(8,9,8)
-	FMOVQ 64(RSP), F9
-	FMOVQ 96(R24), F10
-	fmul(9,9,10)
-	fmul(8,8,9)
+	umaxp(2,1,1)
+	FMOVD F2, R16
+	CBZ R16, end1_33
+	FMOVQ 3776(R19), F2
+	fcmlt0(5,2)
+	fneg(2,2)
+	FMOVQ 3712(R19), F7
+	bsl(5,2,7)
+	FMOVQ 64(RSP), F2
+	FMOVQ 80(R24), F7
+	fmul(2,2,7)
+	fmul(2,5,2)
+	FMOVQ 5120(R19), F5
+	FMOVQ 5440(R19), F8
+	fadd(9,5,8)
+	FMOVQ 3456(R19), F10
+	fmul(9,10,9)
+	FMOVQ 48(R24), F10
+	fdiv(11,10,9)
+	FMOVQ 64(R24), F12
+	fcmgt(9,9,12)
 	PRFM 2048(R26), PLDL1KEEP
-	FMOVQ 5568(R19), F9
-	FMOVQ 5056(R19), F10
-	fmul(11,9,10)
-	FMOVQ 5632(R19), F12
-	FMOVQ 5376(R19), F13
-	fmul(14,12,13)
-	fadd(11,11,14)
-	fmul(10,12,10)
+	and16b(9,11,9)
+	fmul(2,2,9)
+	FMOVQ 96(R24), F9
+	fminnm(2,2,9)
+	FMOVQ 2304(R19), F9
+	fsub(9,10,9)
+	FMOVQ 5632(R19), F11
+	fmul(11,11,5)
 	FMOVQ 5696(R19), F12
-	fmul(13,12,13)
-	fadd(10,10,13)
-	fmul(9,8,9)
-	fcmgt(13,2,9)
-	bsl(13,2,9)
-	fdiv(9,6,2)
-	fmul(9,9,9)
-	fsub(9,1,9)
+	fmul(13,12,8)
+	fadd(11,11,13)
+	fmul(5,12,5)
+	FMOVQ 5760(R19), F12
+	fmul(8,12,8)
+	fadd(5,5,8)
+	fmul(8,11,2)
+	FMOVQ 2432(R19), F12
+	fcmgt(13,12,8)
+	bsl(13,12,8)
+	fdiv(8,6,12)
+	fadd(8,8,10)
+	fmul(8,8,7)
+	fminnm(8,8,10)
 	fsub(14,13,11)
-	fmul(9,11,9)
-	fcmgt(11,13,9)
-	bsl(11,13,9)
-	fmul(9,11,4)
-	fcmgt(11,14,9)
-	bsl(11,14,9)
-	fneg(9,11)
-	fcmgt(11,6,9)
-	bsl(11,6,9)
-	fmul(6,8,12)
-	fcmgt(8,2,6)
-	bsl(8,2,6)
+	fmul(8,11,8)
+	fcmgt(11,13,8)
+	bsl(11,13,8)
+	fmul(8,11,9)
+	fcmgt(11,14,8)
 	PRFM 2304(R26), PLDL1KEEP
-	fdiv(2,3,2)
-	fmul(2,2,2)
-	fsub(2,1,2)
-	fsub(6,8,10)
-	fmul(2,10,2)
-	fcmgt(9,8,2)
-	bsl(9,8,2)
-	fmul(2,9,4)
-	fcmgt(4,6,2)
-	bsl(4,6,2)
-	fneg(2,4)
-	fcmgt(4,3,2)
-	bsl(4,3,2)
+	bsl(11,14,8)
+	fneg(8,11)
+	fcmgt(11,6,8)
+	bsl(11,6,8)
+	fmul(2,5,2)
+	fcmgt(6,12,2)
+	bsl(6,12,2)
+	fdiv(2,4,12)
+	fadd(2,2,10)
+	fmul(2,2,7)
+	fminnm(2,2,10)
+	fsub(7,6,5)
+	fmul(2,5,2)
+	fcmgt(5,6,2)
+	bsl(5,6,2)
+	fmul(2,5,9)
+	fcmgt(5,7,2)
+	bsl(5,7,2)
+	fneg(2,5)
+	fcmgt(5,4,2)
+	bsl(5,4,2)
 	FMOVQ 80(RSP), F2
-	bit(2,11,7)
+	bit(2,11,1)
 	FMOVQ F2, 80(RSP)
 	FMOVQ 96(RSP), F2
-	bit(2,4,7)
+	bit(2,5,1)
 	FMOVQ F2, 96(RSP)
+	PRFM 5632(R26), PLDL1KEEP
 	FMOVQ 112(RSP), F2
-	bic(2,2,7)
+	bic(2,2,1)
 	FMOVQ F2, 112(RSP)
 	FMOVQ 128(RSP), F2
-	bic(2,2,7)
-	FMOVQ F2, 128(RSP)
-end1_38:
-	ADD $5952, R19, R26
+	bic(1,2,1)
+	FMOVQ F1, 128(RSP)
+end1_33:
+	FMOVQ 0(R19), F1
+	and16b(2,1,0)
+	smax(2,2,3)
+	MOVD velocities+16(FP), R16
+	smov(0,2,0)
+	ADD R0<<5, R16, R0
+	smov(1,2,1)
+	ADD R1<<5, R16, R1
+	smov(2,2,2)
+	ADD R2<<5, R16, R2
+	smov(3,2,3)
+	ADD R3<<5, R16, R3
+	FLDPQ 0(R0), (F4, F5)
+	FLDPQ 0(R1), (F6, F7)
+	FLDPQ 0(R2), (F8, F9)
+	FLDPQ 0(R3), (F10, F11)
+	zip1(2,4,6)
+	zip1(12,8,10)
+	zip2(4,4,6)
+	zip2(6,8,10)
+	zip1d(8,2,12)
+	zip2d(2,2,12)
+	ADD $6016, R19, R26
 	ADD R25<<1, R26
 	ADD R25, R26
-	PRFM 5376(R26), PLDL1KEEP
-	FMOVQ 0(R19), F2
-	and16b(3,2,0)
-	smax(3,3,5)
-	MOVD velocities+16(FP), R16
-	smov(0,3,0)
-	ADD R0<<5, R16, R0
-	smov(1,3,1)
-	ADD R1<<5, R16, R1
-	smov(2,3,2)
-	ADD R2<<5, R16, R2
-	smov(3,3,3)
-	ADD R3<<5, R16, R3
-	FLDPQ 0(R0), (F4, F6)
-	FLDPQ 0(R1), (F7, F8)
-	FLDPQ 0(R2), (F9, F10)
-	FLDPQ 0(R3), (F11, F12)
-	zip1(3,4,7)
-	zip1(13,9,11)
-	zip2(4,4,7)
+	PRFM 5120(R26), PLDL1KEEP
+	zip1d(4,4,6)
+	zip1(6,5,7)
+	zip1(10,9,11)
+	zip2(5,5,7)
 	zip2(7,9,11)
-	zip1d(9,3,13)
-	zip2d(3,3,13)
-	zip1d(4,4,7)
-	zip1(7,6,8)
-	zip1(11,10,12)
-	zip2(6,6,8)
-	zip2(8,10,12)
-	zip1d(10,7,11)
-	PRFM 5632(R26), PLDL1KEEP
-	zip2d(7,7,11)
-	zip1d(6,6,8)
-	FMOVQ 64(R19), F8
-	and16b(11,8,0)
-	smax(11,11,5)
+	zip1d(9,6,10)
+	zip2d(6,6,10)
+	zip1d(5,5,7)
+	FMOVQ 64(R19), F7
+	and16b(10,7,0)
+	smax(10,10,3)
 	MOVD velocities+16(FP), R16
-	smov(0,11,0)
+	smov(0,10,0)
 	ADD R0<<5, R16, R0
-	smov(1,11,1)
+	smov(1,10,1)
 	ADD R1<<5, R16, R1
-	smov(2,11,2)
+	smov(2,10,2)
 	ADD R2<<5, R16, R2
-	smov(3,11,3)
+	smov(3,10,3)
 	ADD R3<<5, R16, R3
-	FLDPQ 0(R0), (F12, F13)
-	FLDPQ 0(R1), (F14, F15)
-	FLDPQ 0(R2), (F16, F17)
-	FLDPQ 0(R3), (F18, F19)
-	zip1(11,12,14)
-	zip1(20,16,18)
+	FLDPQ 0(R0), (F11, F12)
+	FLDPQ 0(R1), (F13, F14)
+	FLDPQ 0(R2), (F15, F16)
+	FLDPQ 0(R3), (F17, F18)
+	zip1(10,11,13)
+	zip1(19,15,17)
+	zip2(11,11,13)
+	zip2(13,15,17)
+	zip1d(15,10,19)
+	zip2d(10,10,19)
+	zip1d(11,11,13)
+	zip1(13,12,14)
+	PRFM 3584(R26), PLDL1KEEP
+	zip1(17,16,18)
 	zip2(12,12,14)
 	zip2(14,16,18)
-	zip1d(16,11,20)
-	zip2d(11,11,20)
+	zip1d(16,13,17)
+	zip2d(13,13,17)
 	zip1d(12,12,14)
-	zip1(14,13,15)
-	zip1(18,17,19)
-	zip2(13,13,15)
-	zip2(15,17,19)
-	zip1d(17,14,18)
-	zip2d(14,14,18)
-	zip1d(13,13,15)
-	PRFM 3584(R26), PLDL1KEEP
-	FMOVQ 5056(R19), F15
-	FMOVQ 5376(R19), F18
-	fsub(19,16,9)
-	fsub(20,11,3)
-	fsub(21,12,4)
-	FMOVQ 1024(R19), F22
-	fmul(23,14,22)
-	FMOVQ 960(R19), F24
-	fmul(25,13,24)
-	fsub(23,23,25)
-	FMOVQ 896(R19), F25
-	fmul(26,13,25)
-	fmul(27,17,22)
+	FMOVQ 5120(R19), F14
+	FMOVQ 5440(R19), F17
+	fsub(18,15,8)
+	fsub(19,10,2)
+	fsub(20,11,4)
+	FMOVQ 1024(R19), F21
+	fmul(22,13,21)
+	FMOVQ 960(R19), F23
+	fmul(24,12,23)
+	fsub(22,22,24)
+	FMOVQ 896(R19), F24
+	fmul(25,12,24)
+	fmul(26,16,21)
+	fsub(25,25,26)
+	fmul(26,16,23)
+	fmul(27,13,24)
 	fsub(26,26,27)
-	fmul(27,17,24)
-	fmul(28,14,25)
-	fsub(27,27,28)
-	FMOVQ 832(R19), F28
-	fmul(29,7,28)
-	FMOVQ 768(R19), F30
-	fmul(31,6,30)
-	fsub(29,29,31)
-	FMOVQ 704(R19), F31
-	fmul(8,6,31)
-	fmul(5,10,28)
-	fsub(5,8,5)
+	FMOVQ 832(R19), F27
+	fmul(28,6,27)
 	PRFM 3328(R26), PLDL1KEEP
-	fmul(8,10,30)
-	fmul(0,7,31)
-	fsub(0,8,0)
-	fsub(8,23,29)
-	fsub(5,26,5)
-	fsub(0,27,0)
-	fadd(8,19,8)
-	fadd(5,20,5)
-	fadd(0,21,0)
-	fsub(19,17,10)
-	fsub(20,14,7)
-	fsub(21,13,6)
-	FMOVQ 128(R19), F23
-	fmul(8,8,23)
+	FMOVQ 768(R19), F29
+	fmul(30,5,29)
+	fsub(28,28,30)
+	FMOVQ 704(R19), F30
+	fmul(31,5,30)
+	fmul(7,9,27)
+	fsub(7,31,7)
+	fmul(31,9,29)
+	fmul(3,6,30)
+	fsub(3,31,3)
+	fsub(22,22,28)
+	fsub(7,25,7)
+	fsub(3,26,3)
+	fadd(18,18,22)
+	fadd(7,19,7)
+	fadd(3,20,3)
+	fsub(19,16,9)
+	fsub(20,13,6)
+	fsub(22,12,5)
+	FMOVQ 128(R19), F25
+	fmul(18,18,25)
 	FMOVQ 192(R19), F26
-	fmul(5,5,26)
-	fadd(5,8,5)
-	FMOVQ 256(R19), F8
-	fmul(0,0,8)
-	fadd(0,5,0)
-	FMOVQ 320(R19), F5
-	fmul(27,19,5)
-	FMOVQ 384(R19), F29
-	fmul(2,20,29)
-	fadd(2,27,2)
+	fmul(7,7,26)
+	fadd(7,18,7)
+	FMOVQ 256(R19), F18
+	fmul(3,3,18)
+	fadd(3,7,3)
 	PRFM 0(R26), PLDL1KEEP
-	FMOVQ 448(R19), F27
-	FMOVQ F13, 160(RSP)
-	fmul(13,21,27)
-	fadd(2,2,13)
-	FMOVQ 512(R19), F13
-	fmul(19,19,13)
-	FMOVQ F14, 176(RSP)
-	FMOVQ 576(R19), F14
-	fmul(20,20,14)
+	FMOVQ 320(R19), F7
+	fmul(28,19,7)
+	FMOVQ 384(R19), F31
+	fmul(0,20,31)
+	fadd(0,28,0)
+	FMOVQ 448(R19), F28
+	fmul(1,22,28)
+	fadd(0,0,1)
+	FMOVQ 512(R19), F1
+	fmul(19,19,1)
+	FMOVQ F12, 160(RSP)
+	FMOVQ 576(R19), F12
+	fmul(20,20,12)
 	fadd(19,19,20)
 	FMOVQ 640(R19), F20
-	fmul(21,21,20)
-	fadd(19,19,21)
-	FMOVQ 5120(R19), F21
-	FMOVQ F17, 192(RSP)
-	fmul(17,21,2)
-	FMOVQ F6, 208(RSP)
-	FMOVQ 5184(R19), F6
-	FMOVQ F7, 224(RSP)
-	fmul(7,6,19)
-	fadd(7,17,7)
-	fadd(7,7,0)
-	FMOVQ 5440(R19), F17
-	fmul(2,17,2)
-	FMOVQ F10, 240(RSP)
-	FMOVQ 5504(R19), F10
-	fmul(19,10,19)
-	fadd(2,2,19)
-	fadd(0,2,0)
-	FLDPQ 80(RSP), (F19, F2)
-	fcmgt(20,2,19)
-	bsl(20,19,2)
-	fcmgt0(20,20)
-	FMOVQ 2368(R19), F14
-	fcmgt0(14,14)
+	fmul(22,22,20)
+	fadd(19,19,22)
+	FMOVQ 5184(R19), F22
+	FMOVQ F13, 176(RSP)
+	fmul(13,22,0)
+	FMOVQ F16, 192(RSP)
+	FMOVQ 5248(R19), F16
+	FMOVQ F5, 208(RSP)
+	fmul(5,16,19)
+	fadd(5,13,5)
+	fadd(5,5,3)
+	FMOVQ 5504(R19), F13
+	fmul(0,13,0)
+	FMOVQ F6, 224(RSP)
+	FMOVQ 5568(R19), F6
+	fmul(19,6,19)
+	fadd(0,0,19)
+	fadd(0,0,3)
 	PRFM 768(R26), PLDL1KEEP
-	and16b(14,20,14)
-	FMOVQ 2304(R19), F20
-	bsl(14,1,20)
-	fadd(7,7,19)
-	fadd(0,0,2)
-	fdiv(1,1,14)
-	fmul(2,15,1)
-	fmul(1,18,1)
-	FMOVQ 5760(R19), F19
-	fmul(19,19,7)
-	FMOVQ 5824(R19), F20
-	fmul(13,20,0)
-	fadd(13,19,13)
-	fmul(19,20,7)
+	FLDPQ 80(RSP), (F19, F3)
+	FMOVQ F9, 240(RSP)
+	fcmgt(9,3,19)
+	bsl(9,19,3)
+	fcmgt0(9,9)
+	FMOVQ 2368(R19), F20
+	fcmgt0(20,20)
+	and16b(9,9,20)
+	FMOVQ 48(R24), F20
+	FMOVQ 2304(R19), F12
+	bsl(9,20,12)
+	fadd(5,5,19)
+	fadd(0,0,3)
+	fdiv(3,20,9)
+	fmul(12,14,3)
+	fmul(3,17,3)
+	FMOVQ 5824(R19), F19
+	fmul(19,19,5)
 	FMOVQ 5888(R19), F20
+	fmul(1,20,0)
+	fadd(1,19,1)
+	fmul(19,20,5)
+	FMOVQ 5952(R19), F20
 	fmul(20,20,0)
 	fadd(19,19,20)
-	fsub(13,15,13)
-	fsub(19,18,19)
-	fcmgt(20,19,13)
-	bsl(20,13,19)
-	fcmge0(20,20)
-	bit(2,13,20)
-	bsl(20,19,1)
+	fsub(1,14,1)
+	fsub(19,17,19)
+	fcmgt(20,19,1)
 	PRFM 1024(R26), PLDL1KEEP
-	fsub(1,2,15)
-	fsub(13,20,18)
-	FMOVQ 5568(R19), F19
+	bsl(20,1,19)
+	fcmge0(20,20)
+	bit(12,1,20)
+	bsl(20,19,3)
+	fsub(1,12,14)
+	fsub(3,20,17)
+	FMOVQ 5632(R19), F19
 	fmul(19,19,1)
-	FMOVQ 5632(R19), F27
-	fmul(29,27,13)
-	fadd(19,19,29)
-	fmul(1,27,1)
-	FMOVQ 5696(R19), F29
-	fmul(13,29,13)
-	fadd(1,1,13)
-	fadd(7,7,19)
+	FMOVQ 5696(R19), F28
+	fmul(31,28,3)
+	fadd(19,19,31)
+	fmul(1,28,1)
+	FMOVQ 5760(R19), F31
+	fmul(3,31,3)
+	fadd(1,1,3)
+	fadd(3,5,19)
 	fadd(0,0,1)
-	FMOVQ 4928(R19), F1
-	fmul(1,1,7)
-	fcmgt(7,2,1)
-	bsl(7,1,2)
-	fsub(1,2,7)
-	fmul(2,27,7)
-	fsub(0,0,2)
-	FMOVQ 5248(R19), F2
-	fmul(0,2,0)
-	fcmgt(2,20,0)
-	bsl(2,0,20)
-	fsub(0,20,2)
-	fmul(1,1,14)
-	fmul(0,0,14)
-	FMOVQ F1, 5056(R19)
+	FMOVQ 4992(R19), F1
+	fmul(1,1,3)
+	fcmgt(3,12,1)
+	bsl(3,1,12)
+	fsub(1,12,3)
+	fmul(3,28,3)
+	fsub(0,0,3)
+	FMOVQ 5312(R19), F3
+	fmul(0,3,0)
+	fcmgt(3,20,0)
+	bsl(3,0,20)
+	fsub(0,20,3)
 	PRFM 512(R26), PLDL1KEEP
-	FMOVQ F0, 5376(R19)
-	fsub(1,1,15)
-	fsub(0,0,18)
-	fadd(2,1,0)
-	fmul(7,1,21)
-	fmul(13,0,17)
-	fadd(7,7,13)
-	fmul(1,1,6)
-	fmul(0,0,10)
+	fmul(1,1,9)
+	fmul(0,0,9)
+	FMOVQ F1, 5120(R19)
+	FMOVQ F0, 5440(R19)
+	fsub(1,1,14)
+	fsub(0,0,17)
+	fadd(3,1,0)
+	fmul(5,1,22)
+	fmul(9,0,13)
+	fadd(5,5,9)
+	fmul(1,1,16)
+	fmul(0,0,6)
 	fadd(0,1,0)
-	fmul(1,23,2)
-	fmul(6,26,2)
-	fmul(2,8,2)
-	fmul(8,30,2)
-	fmul(10,28,6)
-	fsub(8,8,10)
-	fmul(10,28,1)
-	fmul(13,31,2)
-	fsub(10,10,13)
-	fmul(13,31,6)
-	fmul(14,30,1)
+	fmul(1,25,3)
+	fmul(6,26,3)
+	fmul(3,18,3)
+	fmul(9,29,3)
+	fmul(12,27,6)
+	fsub(9,9,12)
+	fmul(12,27,1)
+	fmul(13,30,3)
+	fsub(12,12,13)
+	fmul(13,30,6)
+	fmul(14,29,1)
 	fsub(13,13,14)
-	fmul(14,24,2)
-	fmul(15,22,6)
-	fsub(14,14,15)
-	fmul(15,22,1)
+	fmul(14,23,3)
 	PRFM 256(R26), PLDL1KEEP
-	fmul(17,25,2)
-	fsub(15,15,17)
-	fmul(17,25,6)
-	fmul(18,24,1)
+	fmul(16,21,6)
+	fsub(14,14,16)
+	fmul(16,21,1)
+	fmul(17,24,3)
+	fsub(16,16,17)
+	fmul(17,24,6)
+	fmul(18,23,1)
 	fsub(17,17,18)
-	fmul(5,5,7)
+	fmul(7,7,5)
 	FMOVQ 384(R19), F18
-	fmul(18,18,7)
+	fmul(18,18,5)
 	FMOVQ 448(R19), F19
-	fmul(7,19,7)
+	fmul(5,19,5)
 	FMOVQ 512(R19), F19
 	fmul(19,0,19)
-	fadd(5,5,19)
+	fadd(7,7,19)
 	FMOVQ 576(R19), F19
 	fmul(19,0,19)
 	fadd(18,18,19)
 	FMOVQ 640(R19), F19
 	fmul(0,0,19)
-	fadd(0,7,0)
-	fadd(7,8,5)
-	fadd(8,10,18)
-	fadd(10,13,0)
-	fadd(5,14,5)
-	fadd(13,15,18)
+	fadd(0,5,0)
+	fadd(5,9,7)
+	fadd(9,12,18)
+	fadd(12,13,0)
+	fadd(7,14,7)
+	fadd(13,16,18)
 	fadd(0,17,0)
 	FMOVQ 1088(R19), F14
 	fmul(14,1,14)
-	FMOVQ 1152(R19), F15
-	fmul(15,6,15)
-	FMOVQ 1216(R19), F17
-	fmul(17,2,17)
 	PRFM 5888(R26), PLDL1KEEP
-	fsub(9,9,14)
-	fsub(3,3,15)
+	FMOVQ 1152(R19), F16
+	fmul(16,6,16)
+	FMOVQ 1216(R19), F17
+	fmul(17,3,17)
+	fsub(8,8,14)
+	fsub(2,2,16)
 	fsub(4,4,17)
 	FMOVQ 1280(R19), F14
 	fmul(1,1,14)
 	FMOVQ 1344(R19), F14
 	fmul(6,6,14)
 	FMOVQ 1408(R19), F14
-	fmul(2,2,14)
-	fadd(1,16,1)
-	fadd(6,11,6)
-	fadd(2,12,2)
-	FMOVQ 1472(R19), F11
-	fmul(11,7,11)
-	FMOVQ 1664(R19), F12
-	fmul(14,8,12)
-	fadd(11,11,14)
+	fmul(3,3,14)
+	fadd(1,15,1)
+	fadd(6,10,6)
+	fadd(3,11,3)
+	FMOVQ 1472(R19), F10
+	fmul(10,5,10)
+	FMOVQ 1664(R19), F11
+	fmul(14,9,11)
+	fadd(10,10,14)
 	FMOVQ 1728(R19), F14
-	fmul(15,10,14)
-	fadd(11,11,15)
-	fmul(12,7,12)
-	FMOVQ 1536(R19), F15
-	fmul(15,8,15)
-	fadd(12,12,15)
-	PRFM 1280(R26), PLDL1KEEP
-	FMOVQ 1792(R19), F15
-	fmul(16,10,15)
-	fadd(12,12,16)
-	fmul(7,7,14)
-	fmul(8,8,15)
-	fadd(7,7,8)
-	FMOVQ 1600(R19), F8
-	fmul(8,10,8)
-	fadd(7,7,8)
-	FMOVQ 240(RSP), F8
-	fsub(8,8,11)
-	FMOVQ 224(RSP), F10
-	fsub(10,10,12)
-	FMOVQ 208(RSP), F11
-	fsub(7,11,7)
-	FMOVQ 1856(R19), F11
+	fmul(15,12,14)
+	fadd(10,10,15)
 	fmul(11,5,11)
+	FMOVQ 1536(R19), F15
+	fmul(15,9,15)
+	PRFM 1280(R26), PLDL1KEEP
+	fadd(11,11,15)
+	FMOVQ 1792(R19), F15
+	fmul(16,12,15)
+	fadd(11,11,16)
+	fmul(5,5,14)
+	fmul(9,9,15)
+	fadd(5,5,9)
+	FMOVQ 1600(R19), F9
+	fmul(9,12,9)
+	fadd(5,5,9)
+	FMOVQ 240(RSP), F9
+	fsub(9,9,10)
+	FMOVQ 224(RSP), F10
+	fsub(10,10,11)
+	FMOVQ 208(RSP), F11
+	fsub(5,11,5)
+	FMOVQ 1856(R19), F11
+	fmul(11,7,11)
 	FMOVQ 2048(R19), F12
 	fmul(14,13,12)
 	fadd(11,11,14)
 	FMOVQ 2112(R19), F14
 	fmul(15,0,14)
 	fadd(11,11,15)
-	fmul(12,5,12)
+	fmul(12,7,12)
 	FMOVQ 1920(R19), F15
 	fmul(15,13,15)
 	fadd(12,12,15)
 	FMOVQ 2176(R19), F15
 	fmul(16,0,15)
-	fadd(12,12,16)
 	PRFM 1536(R26), PLDL1KEEP
-	fmul(5,5,14)
+	fadd(12,12,16)
+	fmul(7,7,14)
 	fmul(13,13,15)
-	fadd(5,5,13)
+	fadd(7,7,13)
 	FMOVQ 1984(R19), F13
 	fmul(0,0,13)
-	fadd(0,5,0)
-	FMOVQ 192(RSP), F5
-	fadd(5,5,11)
+	fadd(0,7,0)
+	FMOVQ 192(RSP), F7
+	fadd(7,7,11)
 	FMOVQ 176(RSP), F11
 	fadd(11,11,12)
 	FMOVQ 160(RSP), F12
@@ -18087,17 +18216,17 @@ end1_38:
 	FMOVQ 0(R19), F12
 	FMOVQ 144(RSP), F13
 	orn(12,12,13)
-	FMOVQ 48(R24), F14
+	FMOVQ 32(R24), F14
 	smax(12,12,14)
-	zip1(15,9,3)
+	zip1(15,8,2)
 	movi0(16)
 	zip1(17,4,16)
-	zip2(3,9,3)
+	zip2(2,8,2)
 	zip2(4,4,16)
-	zip1(9,8,10)
-	zip1(18,7,16)
-	zip2(8,8,10)
-	zip2(7,7,16)
+	zip1(8,9,10)
+	zip1(18,5,16)
+	zip2(9,9,10)
+	zip2(5,5,16)
 	MOVD velocities+16(FP), R16
 	ADD $16, RSP, R17
 	smov(0,12,0)
@@ -18113,50 +18242,50 @@ end1_38:
 	ADDS R3<<5, R16, R3
 	CSEL HS, R17, R3, R3
 	FSTPD (F15, F17), 0(R0)
-	FSTPD (F9, F18), 16(R0)
+	FSTPD (F8, F18), 16(R0)
 	zip2d(10,15,17)
-	zip2d(9,9,18)
-	FSTPQ (F10, F9), 0(R1)
-	FSTPD (F3, F4), 0(R2)
-	FSTPD (F8, F7), 16(R2)
+	zip2d(8,8,18)
+	FSTPQ (F10, F8), 0(R1)
+	FSTPD (F2, F4), 0(R2)
+	FSTPD (F9, F5), 16(R2)
 	PRFM 1792(R26), PLDL1KEEP
-	zip2d(3,3,4)
-	zip2d(4,8,7)
-	FSTPQ (F3, F4), 0(R3)
-	FMOVQ 64(R19), F3
-	orn(3,3,13)
-	smax(3,3,14)
+	zip2d(2,2,4)
+	zip2d(4,9,5)
+	FSTPQ (F2, F4), 0(R3)
+	FMOVQ 64(R19), F2
+	orn(2,2,13)
+	smax(2,2,14)
 	zip1(4,1,6)
-	zip1(7,2,16)
+	zip1(5,3,16)
 	zip2(1,1,6)
-	zip2(2,2,16)
-	zip1(6,5,11)
+	zip2(3,3,16)
+	zip1(6,7,11)
 	zip1(8,0,16)
-	zip2(5,5,11)
+	zip2(7,7,11)
 	zip2(0,0,16)
 	MOVD velocities+16(FP), R16
 	ADD $16, RSP, R17
-	smov(0,3,0)
+	smov(0,2,0)
 	ADDS R0<<5, R16, R0
 	CSEL HS, R17, R0, R0
-	smov(1,3,1)
+	smov(1,2,1)
 	ADDS R1<<5, R16, R1
 	CSEL HS, R17, R1, R1
-	smov(2,3,2)
+	smov(2,2,2)
 	ADDS R2<<5, R16, R2
 	CSEL HS, R17, R2, R2
-	smov(3,3,3)
+	smov(3,2,3)
 	ADDS R3<<5, R16, R3
 	CSEL HS, R17, R3, R3
-	FSTPD (F4, F7), 0(R0)
+	FSTPD (F4, F5), 0(R0)
 	FSTPD (F6, F8), 16(R0)
-	zip2d(4,4,7)
-	zip2d(6,6,8)
-	FSTPQ (F4, F6), 0(R1)
-	FSTPD (F1, F2), 0(R2)
-	FSTPD (F5, F0), 16(R2)
-	zip2d(1,1,2)
-	zip2d(0,5,0)
+	zip2d(4,4,5)
+	zip2d(5,6,8)
+	FSTPQ (F4, F5), 0(R1)
+	FSTPD (F1, F3), 0(R2)
+	FSTPD (F7, F0), 16(R2)
+	zip2d(1,1,3)
+	zip2d(0,7,0)
 	FSTPQ (F1, F0), 0(R3)
 done:
 	RET
@@ -18190,7 +18319,7 @@ TEXT ·RelaxContacts2NEON(SB), 0, $600-32
 next:
 	CMP $4, R23
 	BLE last
-	ADD $5952, R19, R26
+	ADD $6016, R19, R26
 	ADD R25<<1, R26
 	ADD R25, R26
 	PRFM 0(R26), PLDL1KEEP
@@ -18439,16 +18568,16 @@ next:
 	FMOVQ F7, 400(RSP)
 	fmul(7,21,8)
 	fadd(2,2,7)
-	FMOVQ 5120(R19), F7
+	FMOVQ 5184(R19), F7
 	fmul(27,7,4)
-	FMOVQ 5184(R19), F24
+	FMOVQ 5248(R19), F24
 	fmul(26,24,2)
 	fadd(26,27,26)
 	fadd(26,26,11)
-	FMOVQ 5440(R19), F27
+	FMOVQ 5504(R19), F27
 	fmul(4,27,4)
 	PRFM 5120(R26), PLDL1KEEP
-	FMOVQ 5504(R19), F24
+	FMOVQ 5568(R19), F24
 	fmul(2,24,2)
 	fadd(2,4,2)
 	fadd(2,2,11)
@@ -18486,31 +18615,31 @@ next:
 	FMOVQ 656(R19), F25
 	fmul(25,14,25)
 	fadd(0,0,25)
-	FMOVQ 5136(R19), F25
+	FMOVQ 5200(R19), F25
 	fmul(25,25,7)
-	FMOVQ 5200(R19), F23
+	FMOVQ 5264(R19), F23
 	fmul(23,23,0)
 	fadd(23,25,23)
 	fadd(23,23,18)
-	FMOVQ 5456(R19), F25
-	fmul(7,25,7)
 	FMOVQ 5520(R19), F25
+	fmul(7,25,7)
+	FMOVQ 5584(R19), F25
 	fmul(0,25,0)
 	fadd(0,7,0)
 	fadd(0,0,18)
-	FMOVQ 5056(R19), F7
-	FMOVQ 5376(R19), F18
+	FMOVQ 5120(R19), F7
+	FMOVQ 5440(R19), F18
 	PRFM 320(R26), PLDL1KEEP
 	FMOVQ 48(RSP), F25
 	fmul(24,26,25)
 	fmul(27,2,25)
-	FMOVQ 4992(R19), F22
+	FMOVQ 5056(R19), F22
 	fadd(22,22,24)
-	FMOVQ 5312(R19), F24
+	FMOVQ 5376(R19), F24
 	fadd(24,24,27)
-	FMOVQ F22, 4992(R19)
-	FMOVQ F24, 5312(R19)
-	FMOVQ 4928(R19), F27
+	FMOVQ F22, 5056(R19)
+	FMOVQ F24, 5376(R19)
+	FMOVQ 4992(R19), F27
 	FMOVQ F14, 512(RSP)
 	fmul(14,26,27)
 	FMOVQ F11, 528(RSP)
@@ -18518,7 +18647,7 @@ next:
 	fmul(14,14,11)
 	fcmgt(14,7,14)
 	FMOVQ F4, 544(RSP)
-	FMOVQ 5248(R19), F4
+	FMOVQ 5312(R19), F4
 	FMOVQ F6, 560(RSP)
 	fmul(6,2,4)
 	fmul(6,6,11)
@@ -18526,7 +18655,7 @@ next:
 	FMOVQ F3, 576(RSP)
 	FMOVQ 64(RSP), F3
 	FMOVQ F9, 592(RSP)
-	FMOVQ 2688(R19), F9
+	FMOVQ 2752(R19), F9
 	bsl(14,3,9)
 	fmaxnm(22,22,1)
 	fmul(14,22,14)
@@ -18536,26 +18665,26 @@ next:
 	PRFM 5184(R26), PLDL1KEEP
 	fmul(6,9,6)
 	fadd(2,2,6)
-	FMOVQ 5072(R19), F6
-	FMOVQ 5392(R19), F9
+	FMOVQ 5136(R19), F6
+	FMOVQ 5456(R19), F9
 	fmul(22,23,25)
 	fmul(24,0,25)
-	FMOVQ 5008(R19), F25
+	FMOVQ 5072(R19), F25
 	fadd(22,25,22)
-	FMOVQ 5328(R19), F25
+	FMOVQ 5392(R19), F25
 	fadd(24,25,24)
-	FMOVQ F22, 5008(R19)
-	FMOVQ F24, 5328(R19)
-	FMOVQ 4944(R19), F25
+	FMOVQ F22, 5072(R19)
+	FMOVQ F24, 5392(R19)
+	FMOVQ 5008(R19), F25
 	fmul(26,23,25)
 	fmul(26,26,11)
 	fcmgt(26,6,26)
-	FMOVQ 5264(R19), F25
+	FMOVQ 5328(R19), F25
 	fmul(25,0,25)
 	fmul(11,25,11)
 	fcmgt(11,9,11)
 	PRFM 5440(R26), PLDL1KEEP
-	FMOVQ 2704(R19), F25
+	FMOVQ 2768(R19), F25
 	bsl(26,3,25)
 	fmaxnm(22,22,1)
 	fmul(22,22,26)
@@ -18564,13 +18693,13 @@ next:
 	fmaxnm(3,24,1)
 	fmul(3,3,11)
 	fadd(0,0,3)
-	FMOVQ 5760(R19), F3
+	FMOVQ 5824(R19), F3
 	fmul(3,3,14)
-	FMOVQ 5824(R19), F11
+	FMOVQ 5888(R19), F11
 	fmul(23,11,2)
 	fadd(3,3,23)
 	fmul(11,11,14)
-	FMOVQ 5888(R19), F23
+	FMOVQ 5952(R19), F23
 	fmul(23,23,2)
 	fadd(11,11,23)
 	fsub(3,7,3)
@@ -18583,13 +18712,13 @@ next:
 	bsl(23,11,18)
 	fsub(11,3,7)
 	fsub(24,23,18)
-	FMOVQ 5568(R19), F25
+	FMOVQ 5632(R19), F25
 	fmul(25,25,11)
-	FMOVQ 5632(R19), F26
+	FMOVQ 5696(R19), F26
 	fmul(1,26,24)
 	fadd(1,25,1)
 	fmul(11,26,11)
-	FMOVQ 5696(R19), F25
+	FMOVQ 5760(R19), F25
 	fmul(24,25,24)
 	fadd(11,11,24)
 	fadd(1,14,1)
@@ -18609,8 +18738,8 @@ next:
 	fcmgt0(3,3)
 	bif(1,7,3)
 	bsl(3,2,18)
-	FMOVQ F1, 5056(R19)
-	FMOVQ F3, 5376(R19)
+	FMOVQ F1, 5120(R19)
+	FMOVQ F3, 5440(R19)
 	fsub(2,1,7)
 	fsub(4,3,18)
 	fmul(7,13,29)
@@ -18623,26 +18752,26 @@ next:
 	fadd(11,11,13)
 	fmul(13,17,8)
 	fadd(11,11,13)
-	FMOVQ 2880(R19), F13
+	FMOVQ 2944(R19), F13
 	fsub(7,7,13)
 	PRFM 5632(R26), PLDL1KEEP
-	FMOVQ 2944(R19), F13
+	FMOVQ 3008(R19), F13
 	fsub(11,11,13)
 	fmul(13,19,28)
 	fmul(14,20,30)
 	fadd(13,13,14)
 	fmul(14,21,31)
 	fadd(13,13,14)
-	FMOVQ 3904(R19), F14
+	FMOVQ 3968(R19), F14
 	fmul(13,13,14)
 	fadd(1,1,3)
-	FMOVQ 5776(R19), F3
+	FMOVQ 5840(R19), F3
 	fmul(3,3,22)
-	FMOVQ 5840(R19), F16
+	FMOVQ 5904(R19), F16
 	fmul(17,16,0)
 	fadd(3,3,17)
 	fmul(16,16,22)
-	FMOVQ 5904(R19), F17
+	FMOVQ 5968(R19), F17
 	fmul(17,17,0)
 	fadd(16,16,17)
 	fsub(3,6,3)
@@ -18652,39 +18781,39 @@ next:
 	fcmge0(17,17)
 	bif(3,6,17)
 	bsl(17,16,9)
-	PRFM 4928(R26), PLDL1KEEP
+	PRFM 5888(R26), PLDL1KEEP
 	fsub(16,3,6)
 	fsub(18,17,9)
-	FMOVQ 5584(R19), F19
+	FMOVQ 5648(R19), F19
 	fmul(19,19,16)
-	FMOVQ 5648(R19), F20
+	FMOVQ 5712(R19), F20
 	fmul(21,20,18)
 	fadd(19,19,21)
 	fmul(16,20,16)
-	FMOVQ 5712(R19), F21
+	FMOVQ 5776(R19), F21
 	fmul(18,21,18)
 	fadd(16,16,18)
 	fadd(18,22,19)
 	fadd(0,0,16)
-	FMOVQ 4944(R19), F16
+	FMOVQ 5008(R19), F16
 	fmul(16,16,18)
 	fcmgt(18,3,16)
 	bsl(18,16,3)
 	fsub(3,3,18)
 	fmul(16,20,18)
 	fsub(0,0,16)
-	FMOVQ 5264(R19), F16
+	FMOVQ 5328(R19), F16
 	fmul(0,16,0)
 	fcmgt(16,17,0)
 	bsl(16,0,17)
 	fsub(0,17,16)
-	PRFM 2624(R26), PLDL1KEEP
+	PRFM 4928(R26), PLDL1KEEP
 	FMOVQ 2384(R19), F16
 	fcmgt0(16,16)
 	bif(3,6,16)
 	bsl(16,0,9)
-	FMOVQ F3, 5072(R19)
-	FMOVQ F16, 5392(R19)
+	FMOVQ F3, 5136(R19)
+	FMOVQ F16, 5456(R19)
 	fsub(0,3,6)
 	fsub(6,16,9)
 	FMOVQ 592(RSP), F9
@@ -18706,14 +18835,14 @@ next:
 	FMOVQ 656(R19), F19
 	fmul(21,21,19)
 	fadd(9,9,21)
-	FMOVQ 2896(R19), F21
-	fsub(18,18,21)
 	FMOVQ 2960(R19), F21
+	fsub(18,18,21)
+	FMOVQ 3024(R19), F21
 	fsub(9,9,21)
 	FMOVQ 544(RSP), F21
 	FMOVQ 144(R19), F25
 	fmul(21,21,25)
-	PRFM 5696(R26), PLDL1KEEP
+	PRFM 2624(R26), PLDL1KEEP
 	FMOVQ 528(RSP), F26
 	FMOVQ 208(R19), F27
 	fmul(26,26,27)
@@ -18722,28 +18851,28 @@ next:
 	FMOVQ 272(R19), F19
 	fmul(26,26,19)
 	fadd(21,21,26)
-	FMOVQ 3920(R19), F26
+	FMOVQ 3984(R19), F26
 	fmul(21,21,26)
 	fadd(3,3,16)
-	FMOVQ 3968(R19), F16
+	FMOVQ 4032(R19), F16
 	fmul(26,16,7)
-	FMOVQ 4032(R19), F24
+	FMOVQ 4096(R19), F24
 	fmul(23,24,11)
-	FMOVQ 4160(R19), F22
+	FMOVQ 4224(R19), F22
 	fmul(20,22,13)
 	fadd(20,23,20)
 	fadd(20,26,20)
 	fmul(23,24,7)
-	FMOVQ 4096(R19), F26
+	FMOVQ 4160(R19), F26
 	fmul(17,26,11)
-	FMOVQ 4224(R19), F19
+	FMOVQ 4288(R19), F19
 	fmul(27,19,13)
-	PRFM 5888(R26), PLDL1KEEP
+	PRFM 5696(R26), PLDL1KEEP
 	fadd(17,17,27)
 	fadd(17,23,17)
 	fmul(23,22,7)
 	fmul(27,19,11)
-	FMOVQ 4288(R19), F25
+	FMOVQ 4352(R19), F25
 	fmul(14,25,13)
 	fadd(14,27,14)
 	fadd(14,23,14)
@@ -18751,127 +18880,127 @@ next:
 	fmul(20,20,23)
 	fmul(17,17,23)
 	fmul(14,14,23)
-	FMOVQ 3200(R19), F27
-	fsub(20,27,20)
 	FMOVQ 3264(R19), F27
-	fsub(17,27,17)
+	fsub(20,27,20)
 	FMOVQ 3328(R19), F27
+	fsub(17,27,17)
+	FMOVQ 3392(R19), F27
 	fsub(14,27,14)
-	PRFM 2304(R26), PLDL1KEEP
-	FMOVQ 3984(R19), F27
+	PRFM 5952(R26), PLDL1KEEP
+	FMOVQ 4048(R19), F27
 	fmul(8,27,18)
-	FMOVQ 4048(R19), F10
+	FMOVQ 4112(R19), F10
 	fmul(5,10,9)
-	FMOVQ 4176(R19), F12
+	FMOVQ 4240(R19), F12
 	fmul(15,12,21)
 	fadd(5,5,15)
 	fadd(5,8,5)
 	fmul(8,10,18)
-	FMOVQ 4112(R19), F15
+	FMOVQ 4176(R19), F15
 	fmul(29,15,9)
-	FMOVQ 4240(R19), F31
+	FMOVQ 4304(R19), F31
 	fmul(30,31,21)
 	fadd(29,29,30)
 	fadd(8,8,29)
 	fmul(29,12,18)
 	fmul(30,31,9)
-	FMOVQ 4304(R19), F28
+	FMOVQ 4368(R19), F28
 	fmul(28,28,21)
 	fadd(28,30,28)
 	fadd(28,29,28)
 	fmul(5,5,23)
 	fmul(8,8,23)
 	fmul(23,28,23)
-	FMOVQ 3216(R19), F28
-	fsub(5,28,5)
 	FMOVQ 3280(R19), F28
-	fsub(8,28,8)
-	PRFM 2816(R26), PLDL1KEEP
+	fsub(5,28,5)
 	FMOVQ 3344(R19), F28
+	fsub(8,28,8)
+	PRFM 2304(R26), PLDL1KEEP
+	FMOVQ 3408(R19), F28
 	fsub(23,28,23)
 	fadd(28,2,4)
-	FMOVQ 5120(R19), F29
+	FMOVQ 5184(R19), F29
 	fmul(29,2,29)
-	FMOVQ 5440(R19), F30
+	FMOVQ 5504(R19), F30
 	fmul(30,4,30)
 	fadd(29,29,30)
-	FMOVQ 5184(R19), F30
+	FMOVQ 5248(R19), F30
 	fmul(2,2,30)
-	FMOVQ 5504(R19), F30
+	FMOVQ 5568(R19), F30
 	fmul(4,4,30)
 	fadd(2,2,4)
-	FMOVQ 4352(R19), F4
+	FMOVQ 4416(R19), F4
 	fmul(4,4,28)
-	FMOVQ 4416(R19), F30
+	FMOVQ 4480(R19), F30
 	fmul(30,30,29)
-	FMOVQ 4480(R19), F31
+	FMOVQ 4544(R19), F31
 	fmul(31,31,2)
 	fadd(30,30,31)
 	fadd(4,4,30)
 	fadd(4,7,4)
-	FMOVQ 4544(R19), F7
+	FMOVQ 4608(R19), F7
 	fmul(7,7,28)
-	FMOVQ 4608(R19), F30
+	FMOVQ 4672(R19), F30
 	fmul(30,30,29)
-	FMOVQ 4672(R19), F31
+	FMOVQ 4736(R19), F31
 	fmul(31,31,2)
-	PRFM 3840(R26), PLDL1KEEP
+	PRFM 2816(R26), PLDL1KEEP
 	fadd(30,30,31)
 	fadd(7,7,30)
 	fadd(7,11,7)
-	FMOVQ 4736(R19), F11
+	FMOVQ 4800(R19), F11
 	fmul(11,11,28)
-	FMOVQ 4800(R19), F30
+	FMOVQ 4864(R19), F30
 	fmul(30,30,29)
-	FMOVQ 4864(R19), F31
+	FMOVQ 4928(R19), F31
 	fmul(31,31,2)
 	fadd(30,30,31)
 	fadd(11,11,30)
 	fadd(11,13,11)
 	fadd(13,0,6)
-	FMOVQ 5136(R19), F30
+	FMOVQ 5200(R19), F30
 	fmul(30,0,30)
-	FMOVQ 5456(R19), F31
+	FMOVQ 5520(R19), F31
 	fmul(31,6,31)
 	fadd(30,30,31)
-	FMOVQ 5200(R19), F31
+	FMOVQ 5264(R19), F31
 	fmul(0,0,31)
-	FMOVQ 5520(R19), F31
+	FMOVQ 5584(R19), F31
 	fmul(6,6,31)
 	fadd(0,0,6)
-	FMOVQ 4368(R19), F6
+	FMOVQ 4432(R19), F6
 	fmul(6,6,13)
-	PRFM 5952(R26), PLDL1KEEP
-	FMOVQ 4432(R19), F31
+	PRFM 3840(R26), PLDL1KEEP
+	FMOVQ 4496(R19), F31
 	fmul(31,31,30)
 	FMOVQ F2, 512(RSP)
-	FMOVQ 4496(R19), F2
+	FMOVQ 4560(R19), F2
 	fmul(2,2,0)
 	fadd(2,31,2)
 	fadd(2,6,2)
 	fadd(2,18,2)
-	FMOVQ 4560(R19), F6
+	FMOVQ 4624(R19), F6
 	fmul(6,6,13)
-	FMOVQ 4624(R19), F18
+	FMOVQ 4688(R19), F18
 	fmul(18,18,30)
-	FMOVQ 4688(R19), F31
+	FMOVQ 4752(R19), F31
 	fmul(31,31,0)
 	fadd(18,18,31)
 	fadd(6,6,18)
 	fadd(6,9,6)
-	FMOVQ 4752(R19), F9
+	FMOVQ 4816(R19), F9
 	fmul(9,9,13)
-	FMOVQ 4816(R19), F18
+	FMOVQ 4880(R19), F18
 	fmul(18,18,30)
-	FMOVQ 4880(R19), F31
+	FMOVQ 4944(R19), F31
 	fmul(31,31,0)
 	fadd(18,18,31)
 	fadd(9,9,18)
 	fadd(9,21,9)
 	PRFM 2368(R26), PLDL1KEEP
-	FMOVQ 3008(R19), F18
-	FMOVQ 3072(R19), F21
-	FMOVQ 3136(R19), F31
+	FMOVQ 3072(R19), F18
+	FMOVQ 3136(R19), F21
+	FMOVQ 3200(R19), F31
 	fmul(16,16,4)
 	FMOVQ F0, 528(RSP)
 	fmul(0,24,7)
@@ -18903,14 +19032,14 @@ next:
 	fsub(19,19,14)
 	fmul(19,19,22)
 	fadd(19,14,19)
-	FMOVQ 2816(R19), F24
+	FMOVQ 2880(R19), F24
 	fmul(4,4,24)
 	fmul(7,7,24)
 	fmul(11,11,24)
 	fsub(4,18,4)
 	fsub(7,21,7)
 	fsub(11,31,11)
-	FMOVQ 2752(R19), F24
+	FMOVQ 2816(R19), F24
 	fmul(1,1,24)
 	fmul(24,0,0)
 	fmul(25,16,16)
@@ -18935,25 +19064,25 @@ next:
 	bit(4,0,24)
 	bit(7,16,24)
 	bit(1,19,24)
-	FMOVQ F4, 3008(R19)
-	FMOVQ F7, 3072(R19)
-	FMOVQ F1, 3136(R19)
+	FMOVQ F4, 3072(R19)
+	FMOVQ F7, 3136(R19)
+	FMOVQ F1, 3200(R19)
 	fsub(0,4,18)
 	fsub(4,7,21)
 	fsub(1,1,31)
 	PRFM 4096(R26), PLDL1KEEP
-	FMOVQ 3008(R19), F7
+	FMOVQ 3072(R19), F7
 	bit(7,20,24)
-	FMOVQ 3072(R19), F11
+	FMOVQ 3136(R19), F11
 	bit(11,17,24)
-	FMOVQ 3136(R19), F16
+	FMOVQ 3200(R19), F16
 	bsl(24,14,16)
-	FMOVQ F7, 3200(R19)
-	FMOVQ F11, 3264(R19)
-	FMOVQ F24, 3328(R19)
-	FMOVQ 3024(R19), F7
-	FMOVQ 3088(R19), F11
-	FMOVQ 3152(R19), F14
+	FMOVQ F7, 3264(R19)
+	FMOVQ F11, 3328(R19)
+	FMOVQ F24, 3392(R19)
+	FMOVQ 3088(R19), F7
+	FMOVQ 3152(R19), F11
+	FMOVQ 3216(R19), F14
 	fmul(16,27,2)
 	fmul(17,10,6)
 	fmul(18,12,9)
@@ -18961,14 +19090,14 @@ next:
 	fadd(16,16,17)
 	fmul(10,10,2)
 	fmul(15,15,6)
-	FMOVQ 4240(R19), F17
+	FMOVQ 4304(R19), F17
 	fmul(18,17,9)
 	fadd(15,15,18)
 	fadd(10,10,15)
 	fmul(12,12,2)
 	fmul(15,17,6)
-	PRFM 3072(R26), PLDL1KEEP
-	FMOVQ 4304(R19), F17
+	PRFM 4352(R26), PLDL1KEEP
+	FMOVQ 4368(R19), F17
 	fmul(17,17,9)
 	fadd(15,15,17)
 	fadd(12,12,15)
@@ -18984,15 +19113,15 @@ next:
 	fsub(12,12,23)
 	fmul(12,12,22)
 	fadd(12,23,12)
-	FMOVQ 2832(R19), F16
+	FMOVQ 2896(R19), F16
 	fmul(2,2,16)
 	fmul(6,6,16)
 	fmul(9,9,16)
 	fsub(2,7,2)
 	fsub(6,11,6)
 	fsub(9,14,9)
-	PRFM 3328(R26), PLDL1KEEP
-	FMOVQ 2768(R19), F16
+	PRFM 3072(R26), PLDL1KEEP
+	FMOVQ 2832(R19), F16
 	fmul(3,3,16)
 	fmul(16,15,15)
 	fmul(17,10,10)
@@ -19015,22 +19144,22 @@ next:
 	bit(2,15,16)
 	bit(6,10,16)
 	bit(3,12,16)
-	FMOVQ F2, 3024(R19)
-	PRFM 4160(R26), PLDL1KEEP
-	FMOVQ F6, 3088(R19)
-	FMOVQ F3, 3152(R19)
+	FMOVQ F2, 3088(R19)
+	PRFM 3328(R26), PLDL1KEEP
+	FMOVQ F6, 3152(R19)
+	FMOVQ F3, 3216(R19)
 	fsub(2,2,7)
 	fsub(6,6,11)
 	fsub(3,3,14)
-	FMOVQ 3024(R19), F7
+	FMOVQ 3088(R19), F7
 	bit(7,5,16)
-	FMOVQ 3088(R19), F5
+	FMOVQ 3152(R19), F5
 	bit(5,8,16)
-	FMOVQ 3152(R19), F8
+	FMOVQ 3216(R19), F8
 	bsl(16,23,8)
-	FMOVQ F7, 3216(R19)
-	FMOVQ F5, 3280(R19)
-	FMOVQ F16, 3344(R19)
+	FMOVQ F7, 3280(R19)
+	FMOVQ F5, 3344(R19)
+	FMOVQ F16, 3408(R19)
 	FMOVQ 128(R19), F5
 	fmul(7,5,28)
 	FMOVQ 192(R19), F8
@@ -19048,7 +19177,7 @@ next:
 	fadd(14,14,19)
 	FMOVQ 576(R19), F19
 	fmul(20,4,19)
-	PRFM 3136(R26), PLDL1KEEP
+	PRFM 4160(R26), PLDL1KEEP
 	fadd(16,16,20)
 	FMOVQ 640(R19), F20
 	fmul(4,4,20)
@@ -19078,7 +19207,7 @@ next:
 	fmul(24,23,0)
 	fsub(22,22,24)
 	fmul(23,23,7)
-	PRFM 3392(R26), PLDL1KEEP
+	PRFM 4416(R26), PLDL1KEEP
 	fmul(16,16,4)
 	fsub(16,23,16)
 	fmul(12,12,29)
@@ -19091,7 +19220,7 @@ next:
 	fadd(15,15,18)
 	fmul(18,23,20)
 	fadd(17,17,18)
-	FMOVQ 3904(R19), F18
+	FMOVQ 3968(R19), F18
 	fmul(1,1,18)
 	fmul(5,1,5)
 	fadd(5,12,5)
@@ -19104,7 +19233,7 @@ next:
 	fadd(9,9,1)
 	fadd(5,21,5)
 	fadd(8,22,8)
-	PRFM 4352(R26), PLDL1KEEP
+	PRFM 3136(R26), PLDL1KEEP
 	fadd(1,16,1)
 	FMOVQ 1088(R19), F12
 	fmul(12,4,12)
@@ -19138,7 +19267,7 @@ next:
 	fmul(13,20,13)
 	FMOVQ 336(R19), F21
 	fmul(22,21,2)
-	PRFM 4608(R26), PLDL1KEEP
+	PRFM 3392(R26), PLDL1KEEP
 	FMOVQ 400(R19), F23
 	fmul(24,23,2)
 	FMOVQ 464(R19), F25
@@ -19172,7 +19301,7 @@ next:
 	FMOVQ 1040(R19), F30
 	fmul(31,30,17)
 	fsub(29,29,31)
-	PRFM 4416(R26), PLDL1KEEP
+	PRFM 4608(R26), PLDL1KEEP
 	fmul(30,30,6)
 	FMOVQ 912(R19), F31
 	FMOVQ F0, 112(RSP)
@@ -19192,7 +19321,7 @@ next:
 	fadd(23,23,26)
 	fmul(26,30,28)
 	fadd(25,25,26)
-	FMOVQ 3920(R19), F26
+	FMOVQ 3984(R19), F26
 	fmul(3,3,26)
 	fmul(16,3,16)
 	fadd(16,21,16)
@@ -19496,11 +19625,11 @@ next:
 	ADD $32, R25
 	ANDS $63, R25
 	BNE next
-	ADD $5888, R19
+	ADD $5952, R19
 	B next
 last:
 	VDUP R23, V0.S4
-	ADD $5952, R19, R26
+	ADD $6016, R19, R26
 	ADD R25<<1, R26
 	ADD R25, R26
 	PRFM 0(R26), PLDL1KEEP
@@ -19639,34 +19768,34 @@ last:
 	fmul(9,24,16)
 	fadd(6,6,9)
 	PRFM 5120(R26), PLDL1KEEP
-	FMOVQ 5120(R19), F9
+	FMOVQ 5184(R19), F9
 	FMOVQ F11, 224(RSP)
 	fmul(11,9,1)
 	FMOVQ F10, 240(RSP)
-	FMOVQ 5184(R19), F10
+	FMOVQ 5248(R19), F10
 	FMOVQ F15, 256(RSP)
 	fmul(15,10,6)
 	fadd(11,11,15)
 	fadd(11,11,7)
-	FMOVQ 5440(R19), F15
+	FMOVQ 5504(R19), F15
 	fmul(1,15,1)
-	FMOVQ 5504(R19), F22
+	FMOVQ 5568(R19), F22
 	fmul(6,22,6)
 	fadd(1,1,6)
 	fadd(1,1,7)
-	FMOVQ 5056(R19), F6
-	FMOVQ 5376(R19), F7
+	FMOVQ 5120(R19), F6
+	FMOVQ 5440(R19), F7
 	FMOVQ 48(RSP), F19
 	fmul(21,11,19)
 	fmul(19,1,19)
 	FMOVQ F4, 272(RSP)
-	FMOVQ 4992(R19), F4
+	FMOVQ 5056(R19), F4
 	fadd(4,4,21)
-	FMOVQ 5312(R19), F21
+	FMOVQ 5376(R19), F21
 	fadd(19,21,19)
-	FMOVQ F4, 4992(R19)
-	FMOVQ F19, 5312(R19)
-	FMOVQ 4928(R19), F21
+	FMOVQ F4, 5056(R19)
+	FMOVQ F19, 5376(R19)
+	FMOVQ 4992(R19), F21
 	FMOVQ F2, 288(RSP)
 	fmul(2,11,21)
 	PRFM 5376(R26), PLDL1KEEP
@@ -19674,12 +19803,12 @@ last:
 	FMOVQ 32(R24), F8
 	fmul(2,2,8)
 	fcmgt(2,6,2)
-	FMOVQ 5248(R19), F28
+	FMOVQ 5312(R19), F28
 	fmul(25,1,28)
 	fmul(8,25,8)
 	fcmgt(8,7,8)
 	FMOVQ 64(RSP), F25
-	FMOVQ 2688(R19), F27
+	FMOVQ 2752(R19), F27
 	bsl(2,25,27)
 	fmaxnm(4,4,3)
 	fmul(2,4,2)
@@ -19688,14 +19817,14 @@ last:
 	fmaxnm(4,19,3)
 	fmul(4,4,8)
 	fadd(1,1,4)
-	FMOVQ 5760(R19), F4
+	FMOVQ 5824(R19), F4
 	fmul(4,4,2)
-	FMOVQ 5824(R19), F8
+	FMOVQ 5888(R19), F8
 	fmul(11,8,1)
 	fadd(4,4,11)
 	fmul(8,8,2)
 	PRFM 4864(R26), PLDL1KEEP
-	FMOVQ 5888(R19), F11
+	FMOVQ 5952(R19), F11
 	fmul(11,11,1)
 	fadd(8,8,11)
 	fsub(4,6,4)
@@ -19707,13 +19836,13 @@ last:
 	bsl(11,8,7)
 	fsub(8,4,6)
 	fsub(19,11,7)
-	FMOVQ 5568(R19), F25
+	FMOVQ 5632(R19), F25
 	fmul(25,25,8)
-	FMOVQ 5632(R19), F27
+	FMOVQ 5696(R19), F27
 	fmul(3,27,19)
 	fadd(3,25,3)
 	fmul(8,27,8)
-	FMOVQ 5696(R19), F25
+	FMOVQ 5760(R19), F25
 	fmul(19,25,19)
 	fadd(8,8,19)
 	fadd(2,2,3)
@@ -19733,8 +19862,8 @@ last:
 	fcmgt0(3,3)
 	bif(2,6,3)
 	bsl(3,1,7)
-	FMOVQ F2, 5056(R19)
-	FMOVQ F3, 5376(R19)
+	FMOVQ F2, 5120(R19)
+	FMOVQ F3, 5440(R19)
 	fsub(1,2,6)
 	fsub(4,3,7)
 	fmul(6,14,29)
@@ -19748,37 +19877,37 @@ last:
 	fadd(7,7,8)
 	fmul(8,18,16)
 	fadd(7,7,8)
-	FMOVQ 2880(R19), F8
-	fsub(6,6,8)
 	FMOVQ 2944(R19), F8
+	fsub(6,6,8)
+	FMOVQ 3008(R19), F8
 	fsub(7,7,8)
 	fmul(8,20,26)
 	fmul(11,23,30)
 	fadd(8,8,11)
 	fmul(11,24,31)
 	fadd(8,8,11)
-	FMOVQ 3904(R19), F11
+	FMOVQ 3968(R19), F11
 	fmul(8,8,11)
 	fadd(2,2,3)
 	PRFM 5888(R26), PLDL1KEEP
-	FMOVQ 3968(R19), F3
+	FMOVQ 4032(R19), F3
 	fmul(14,3,6)
-	FMOVQ 4032(R19), F17
+	FMOVQ 4096(R19), F17
 	fmul(18,17,7)
-	FMOVQ 4160(R19), F19
+	FMOVQ 4224(R19), F19
 	fmul(20,19,8)
 	fadd(18,18,20)
 	fadd(14,14,18)
 	fmul(18,17,6)
-	FMOVQ 4096(R19), F20
+	FMOVQ 4160(R19), F20
 	fmul(21,20,7)
-	FMOVQ 4224(R19), F23
+	FMOVQ 4288(R19), F23
 	fmul(24,23,8)
 	fadd(21,21,24)
 	fadd(18,18,21)
 	fmul(21,19,6)
 	fmul(24,23,7)
-	FMOVQ 4288(R19), F25
+	FMOVQ 4352(R19), F25
 	fmul(27,25,8)
 	fadd(24,24,27)
 	fadd(21,21,24)
@@ -19786,12 +19915,12 @@ last:
 	fmul(14,14,24)
 	fmul(18,18,24)
 	fmul(21,21,24)
-	FMOVQ 3200(R19), F24
+	FMOVQ 3264(R19), F24
 	fsub(14,24,14)
 	PRFM 2304(R26), PLDL1KEEP
-	FMOVQ 3264(R19), F24
-	fsub(18,24,18)
 	FMOVQ 3328(R19), F24
+	fsub(18,24,18)
+	FMOVQ 3392(R19), F24
 	fsub(21,24,21)
 	fadd(24,1,4)
 	fmul(9,1,9)
@@ -19800,37 +19929,37 @@ last:
 	fmul(1,1,10)
 	fmul(4,4,22)
 	fadd(1,1,4)
-	FMOVQ 4352(R19), F4
+	FMOVQ 4416(R19), F4
 	fmul(4,4,24)
-	FMOVQ 4416(R19), F10
+	FMOVQ 4480(R19), F10
 	fmul(10,10,9)
-	FMOVQ 4480(R19), F15
+	FMOVQ 4544(R19), F15
 	fmul(15,15,1)
 	fadd(10,10,15)
 	fadd(4,4,10)
 	fadd(4,6,4)
-	FMOVQ 4544(R19), F6
+	FMOVQ 4608(R19), F6
 	fmul(6,6,24)
-	FMOVQ 4608(R19), F10
+	FMOVQ 4672(R19), F10
 	fmul(10,10,9)
-	FMOVQ 4672(R19), F15
+	FMOVQ 4736(R19), F15
 	fmul(15,15,1)
 	PRFM 2816(R26), PLDL1KEEP
 	fadd(10,10,15)
 	fadd(6,6,10)
 	fadd(6,7,6)
-	FMOVQ 4736(R19), F7
+	FMOVQ 4800(R19), F7
 	fmul(7,7,24)
-	FMOVQ 4800(R19), F10
+	FMOVQ 4864(R19), F10
 	fmul(10,10,9)
-	FMOVQ 4864(R19), F15
+	FMOVQ 4928(R19), F15
 	fmul(15,15,1)
 	fadd(10,10,15)
 	fadd(7,7,10)
 	fadd(7,8,7)
-	FMOVQ 3008(R19), F8
-	FMOVQ 3072(R19), F10
-	FMOVQ 3136(R19), F15
+	FMOVQ 3072(R19), F8
+	FMOVQ 3136(R19), F10
+	FMOVQ 3200(R19), F15
 	fmul(3,3,4)
 	fmul(22,17,6)
 	fmul(27,19,7)
@@ -19860,7 +19989,7 @@ last:
 	fsub(19,19,21)
 	fmul(19,19,20)
 	fadd(19,21,19)
-	FMOVQ 2816(R19), F20
+	FMOVQ 2880(R19), F20
 	fmul(4,4,20)
 	fmul(6,6,20)
 	fmul(7,7,20)
@@ -19868,7 +19997,7 @@ last:
 	fsub(4,8,4)
 	fsub(6,10,6)
 	fsub(7,15,7)
-	FMOVQ 2752(R19), F20
+	FMOVQ 2816(R19), F20
 	fmul(2,2,20)
 	fmul(20,3,3)
 	fmul(22,17,17)
@@ -19888,31 +20017,31 @@ last:
 	fminnm(2,2,22)
 	fmul(4,4,2)
 	fmul(6,6,2)
-	PRFM 3072(R26), PLDL1KEEP
+	PRFM 4352(R26), PLDL1KEEP
 	fmul(2,7,2)
 	bit(4,3,20)
 	bit(6,17,20)
 	bit(2,19,20)
-	FMOVQ F4, 3008(R19)
-	FMOVQ F6, 3072(R19)
-	FMOVQ F2, 3136(R19)
+	FMOVQ F4, 3072(R19)
+	FMOVQ F6, 3136(R19)
+	FMOVQ F2, 3200(R19)
 	fsub(3,4,8)
 	fsub(4,6,10)
 	fsub(2,2,15)
-	FMOVQ 3008(R19), F6
+	FMOVQ 3072(R19), F6
 	bit(6,14,20)
-	FMOVQ 3072(R19), F7
+	FMOVQ 3136(R19), F7
 	bit(7,18,20)
-	FMOVQ 3136(R19), F8
+	FMOVQ 3200(R19), F8
 	bsl(20,21,8)
-	FMOVQ F6, 3200(R19)
-	FMOVQ F7, 3264(R19)
-	FMOVQ F20, 3328(R19)
+	FMOVQ F6, 3264(R19)
+	FMOVQ F7, 3328(R19)
+	FMOVQ F20, 3392(R19)
 	fmul(6,26,24)
 	fmul(7,30,24)
 	fmul(8,31,24)
 	fmul(10,29,3)
-	PRFM 3328(R26), PLDL1KEEP
+	PRFM 3072(R26), PLDL1KEEP
 	fmul(14,0,3)
 	fmul(3,12,3)
 	fmul(15,4,13)
@@ -19941,7 +20070,7 @@ last:
 	FMOVQ 1024(R19), F17
 	fmul(18,17,6)
 	fsub(15,15,18)
-	PRFM 4352(R26), PLDL1KEEP
+	PRFM 3328(R26), PLDL1KEEP
 	fmul(17,17,4)
 	FMOVQ 896(R19), F18
 	fmul(19,18,3)
@@ -20153,7 +20282,7 @@ TEXT ·IterateContacts2NEON(SB), 0, $520-32
 next:
 	CMP $4, R23
 	BLE last
-	ADD $5952, R19, R26
+	ADD $6016, R19, R26
 	ADD R25<<1, R26
 	ADD R25, R26
 	PRFM 0(R26), PLDL1KEEP
@@ -20183,8 +20312,8 @@ next:
 	zip1(5,4,6)
 	zip1(9,8,10)
 	zip2(4,4,6)
-	PRFM 768(R26), PLDL1KEEP
 	zip2(6,8,10)
+	PRFM 768(R26), PLDL1KEEP
 	zip1d(8,5,9)
 	zip2d(5,5,9)
 	zip1d(4,4,6)
@@ -20212,9 +20341,9 @@ next:
 	zip1d(10,10,12)
 	zip1(12,11,13)
 	zip1(16,15,17)
-	PRFM 1024(R26), PLDL1KEEP
 	zip2(11,11,13)
 	zip2(13,15,17)
+	PRFM 1024(R26), PLDL1KEEP
 	zip1d(15,12,16)
 	zip2d(12,12,16)
 	zip1d(11,11,13)
@@ -20233,12 +20362,12 @@ next:
 	fmul(23,15,20)
 	fmul(24,12,21)
 	fsub(23,23,24)
-	PRFM 512(R26), PLDL1KEEP
 	FMOVQ 832(R19), F24
 	fmul(25,5,24)
 	FMOVQ 768(R19), F26
 	fmul(27,4,26)
 	fsub(25,25,27)
+	PRFM 512(R26), PLDL1KEEP
 	FMOVQ 704(R19), F27
 	fmul(28,4,27)
 	fmul(29,8,24)
@@ -20258,7 +20387,6 @@ next:
 	FMOVQ 16(R19), F22
 	and16b(23,22,19)
 	smax(23,23,1)
-	PRFM 64(R26), PLDL1KEEP
 	MOVD velocities+16(FP), R16
 	smov(0,23,0)
 	ADD R0<<5, R16, R0
@@ -20270,6 +20398,7 @@ next:
 	ADD R3<<5, R16, R3
 	FLDPQ 0(R0), (F25, F28)
 	FLDPQ 0(R1), (F29, F30)
+	PRFM 64(R26), PLDL1KEEP
 	FLDPQ 0(R2), (F31, F22)
 	FLDPQ 0(R3), (F6, F0)
 	zip1(23,25,29)
@@ -20289,7 +20418,6 @@ next:
 	zip1d(0,28,0)
 	FMOVQ 80(R19), F25
 	and16b(28,25,19)
-	PRFM 832(R26), PLDL1KEEP
 	smax(28,28,1)
 	MOVD velocities+16(FP), R16
 	smov(0,28,0)
@@ -20304,6 +20432,7 @@ next:
 	FMOVQ 0(R1), F25
 	FMOVQ F19, 96(RSP)
 	FMOVQ 16(R1), F19
+	PRFM 832(R26), PLDL1KEEP
 	FMOVQ 0(R2), F1
 	FMOVQ F9, 112(RSP)
 	FMOVQ 16(R2), F9
@@ -20322,11 +20451,11 @@ next:
 	zip2(9,9,21)
 	zip1d(21,25,28)
 	zip2d(25,25,28)
-	PRFM 1088(R26), PLDL1KEEP
 	zip1d(9,19,9)
 	fsub(19,14,29)
 	fsub(28,18,10)
 	fsub(30,1,6)
+	PRFM 1088(R26), PLDL1KEEP
 	FMOVQ 1040(R19), F31
 	FMOVQ F1, 144(RSP)
 	fmul(1,25,31)
@@ -20350,7 +20479,6 @@ next:
 	FMOVQ F29, 224(RSP)
 	fmul(29,0,10)
 	fsub(18,18,29)
-	PRFM 576(R26), PLDL1KEEP
 	FMOVQ 720(R19), F29
 	fmul(20,0,29)
 	fmul(31,22,31)
@@ -20360,6 +20488,7 @@ next:
 	fsub(29,31,29)
 	fsub(1,1,18)
 	fsub(6,6,20)
+	PRFM 576(R26), PLDL1KEEP
 	fsub(14,14,29)
 	fadd(1,19,1)
 	fadd(6,28,6)
@@ -20367,12 +20496,11 @@ next:
 	fsub(18,15,8)
 	fsub(19,12,5)
 	fsub(20,11,4)
-	FMOVQ 5056(R19), F28
-	FMOVQ 5376(R19), F29
+	FMOVQ 5120(R19), F28
+	FMOVQ 5440(R19), F29
 	FMOVQ 2432(R19), F30
 	fneg(30,30)
-	PRFM 4864(R26), PLDL1KEEP
-	FMOVQ 4992(R19), F31
+	FMOVQ 5056(R19), F31
 	FMOVQ F11, 240(RSP)
 	FMOVQ 48(RSP), F11
 	FMOVQ F12, 256(RSP)
@@ -20383,10 +20511,11 @@ next:
 	fcmgt0(15,15)
 	and16b(12,12,15)
 	bic(12,31,12)
-	FMOVQ 5312(R19), F31
+	FMOVQ 5376(R19), F31
 	FMOVQ F4, 288(RSP)
 	fadd(4,31,11)
 	fcmlt0(4,4)
+	PRFM 5120(R26), PLDL1KEEP
 	and16b(4,4,15)
 	bic(4,31,4)
 	fsub(31,21,22)
@@ -20395,28 +20524,28 @@ next:
 	FMOVQ F9, 320(RSP)
 	fsub(9,9,0)
 	FMOVQ F21, 336(RSP)
-	FMOVQ 5072(R19), F21
+	FMOVQ 5136(R19), F21
 	FMOVQ F0, 352(RSP)
-	FMOVQ 5392(R19), F0
+	FMOVQ 5456(R19), F0
 	FMOVQ F23, 368(RSP)
 	FMOVQ 2448(R19), F23
 	fneg(23,23)
 	FMOVQ F22, 384(RSP)
-	FMOVQ 5008(R19), F22
+	FMOVQ 5072(R19), F22
 	FMOVQ F5, 400(RSP)
 	fadd(5,22,11)
 	fcmlt0(5,5)
-	PRFM 5376(R26), PLDL1KEEP
 	FMOVQ F8, 416(RSP)
 	FMOVQ 2384(R19), F8
 	fcmgt0(8,8)
 	and16b(5,5,8)
 	bic(5,22,5)
-	FMOVQ 5328(R19), F22
+	FMOVQ 5392(R19), F22
 	fadd(11,22,11)
 	fcmlt0(11,11)
 	and16b(11,11,8)
 	bic(11,22,11)
+	PRFM 5376(R26), PLDL1KEEP
 	FMOVQ 128(R19), F22
 	fmul(10,13,22)
 	FMOVQ F3, 432(RSP)
@@ -20435,7 +20564,6 @@ next:
 	fadd(26,27,26)
 	FMOVQ 448(R19), F27
 	fmul(10,20,27)
-	PRFM 5120(R26), PLDL1KEEP
 	fadd(10,26,10)
 	FMOVQ 512(R19), F26
 	fmul(3,18,26)
@@ -20445,20 +20573,20 @@ next:
 	FMOVQ 640(R19), F22
 	fmul(22,20,22)
 	fadd(3,3,22)
-	FMOVQ 5120(R19), F22
+	PRFM 4864(R26), PLDL1KEEP
+	FMOVQ 5184(R19), F22
 	fmul(22,22,10)
-	FMOVQ 5184(R19), F26
+	FMOVQ 5248(R19), F26
 	fmul(26,26,3)
 	fadd(22,22,26)
 	fadd(22,22,2)
-	FMOVQ 5440(R19), F26
-	fmul(10,26,10)
 	FMOVQ 5504(R19), F26
+	fmul(10,26,10)
+	FMOVQ 5568(R19), F26
 	fmul(3,26,3)
 	fadd(3,10,3)
 	fadd(2,3,2)
 	fcmgt0(3,12)
-	PRFM 2048(R26), PLDL1KEEP
 	FMOVQ 64(RSP), F10
 	FMOVQ 2240(R19), F26
 	bsl(3,10,26)
@@ -20472,6 +20600,7 @@ next:
 	bsl(4,3,30)
 	fcmgt(3,4,12)
 	bsl(3,12,4)
+	PRFM 2048(R26), PLDL1KEEP
 	fcmgt0(3,3)
 	and16b(3,3,15)
 	FMOVQ 48(R24), F15
@@ -20479,7 +20608,6 @@ next:
 	bsl(3,15,26)
 	fadd(12,22,12)
 	fadd(2,2,4)
-	PRFM 2304(R26), PLDL1KEEP
 	FMOVQ 144(R19), F4
 	fmul(22,1,4)
 	FMOVQ 208(R19), F26
@@ -20496,6 +20624,7 @@ next:
 	FMOVQ 464(R19), F26
 	fmul(26,9,26)
 	fadd(4,4,26)
+	PRFM 2304(R26), PLDL1KEEP
 	FMOVQ 528(R19), F26
 	fmul(26,31,26)
 	FMOVQ 592(R19), F30
@@ -20504,17 +20633,16 @@ next:
 	FMOVQ 656(R19), F30
 	fmul(30,9,30)
 	fadd(26,26,30)
-	PRFM 4928(R26), PLDL1KEEP
-	FMOVQ 5136(R19), F30
+	FMOVQ 5200(R19), F30
 	fmul(30,30,4)
 	FMOVQ F9, 480(RSP)
-	FMOVQ 5200(R19), F9
+	FMOVQ 5264(R19), F9
 	fmul(9,9,26)
 	fadd(9,30,9)
 	fadd(9,9,22)
-	FMOVQ 5456(R19), F30
-	fmul(4,30,4)
 	FMOVQ 5520(R19), F30
+	fmul(4,30,4)
+	FMOVQ 5584(R19), F30
 	fmul(26,30,26)
 	fadd(4,4,26)
 	fadd(4,4,22)
@@ -20523,6 +20651,7 @@ next:
 	bsl(22,10,26)
 	fmul(5,5,22)
 	fcmgt(22,5,23)
+	PRFM 5184(R26), PLDL1KEEP
 	bsl(22,5,23)
 	fcmgt0(5,11)
 	bsl(5,10,26)
@@ -20531,7 +20660,6 @@ next:
 	bsl(10,5,23)
 	fcmgt(5,10,22)
 	bsl(5,22,10)
-	PRFM 5440(R26), PLDL1KEEP
 	fcmgt0(5,5)
 	and16b(5,5,8)
 	FMOVQ 2320(R19), F8
@@ -20541,53 +20669,53 @@ next:
 	fdiv(9,15,3)
 	fmul(10,28,9)
 	fmul(9,29,9)
-	FMOVQ 5760(R19), F11
+	FMOVQ 5824(R19), F11
 	fmul(11,11,12)
-	FMOVQ 5824(R19), F22
+	PRFM 5440(R26), PLDL1KEEP
+	FMOVQ 5888(R19), F22
 	fmul(23,22,2)
 	fadd(11,11,23)
 	fmul(22,22,12)
-	FMOVQ 5888(R19), F23
+	FMOVQ 5952(R19), F23
 	fmul(23,23,2)
 	fadd(22,22,23)
 	fsub(11,28,11)
 	fsub(22,29,22)
 	fcmgt(23,22,11)
-	PRFM 5184(R26), PLDL1KEEP
 	bsl(23,11,22)
 	fcmge0(23,23)
 	bit(10,11,23)
 	bsl(23,22,9)
 	fsub(9,10,28)
 	fsub(11,23,29)
-	FMOVQ 5568(R19), F22
+	FMOVQ 5632(R19), F22
 	fmul(22,22,9)
-	FMOVQ 5632(R19), F26
+	FMOVQ 5696(R19), F26
 	fmul(30,26,11)
 	fadd(22,22,30)
 	fmul(9,26,9)
-	FMOVQ 5696(R19), F30
+	FMOVQ 5760(R19), F30
 	fmul(11,30,11)
 	fadd(9,9,11)
 	fadd(11,12,22)
+	PRFM 4928(R26), PLDL1KEEP
 	fadd(2,2,9)
-	FMOVQ 4928(R19), F9
+	FMOVQ 4992(R19), F9
 	fmul(9,9,11)
 	fcmgt(11,10,9)
 	bsl(11,9,10)
 	fsub(9,10,11)
 	fmul(10,26,11)
-	PRFM 2112(R26), PLDL1KEEP
 	fsub(2,2,10)
-	FMOVQ 5248(R19), F10
+	FMOVQ 5312(R19), F10
 	fmul(2,10,2)
 	fcmgt(10,23,2)
 	bsl(10,2,23)
 	fsub(2,23,10)
 	fmul(9,9,3)
 	fmul(2,2,3)
-	FMOVQ F9, 5056(R19)
-	FMOVQ F2, 5376(R19)
+	FMOVQ F9, 5120(R19)
+	FMOVQ F2, 5440(R19)
 	fsub(3,9,28)
 	fsub(10,2,29)
 	fmul(11,13,7)
@@ -20597,16 +20725,16 @@ next:
 	fadd(11,11,12)
 	FMOVQ 512(R19), F12
 	fmul(13,13,12)
+	PRFM 2112(R26), PLDL1KEEP
 	FMOVQ 576(R19), F22
 	fmul(16,16,22)
 	fadd(13,13,16)
 	FMOVQ 640(R19), F16
 	fmul(17,17,16)
 	fadd(13,13,17)
-	PRFM 2368(R26), PLDL1KEEP
-	FMOVQ 2880(R19), F17
-	fsub(11,11,17)
 	FMOVQ 2944(R19), F17
+	fsub(11,11,17)
+	FMOVQ 3008(R19), F17
 	fsub(13,13,17)
 	FMOVQ 128(R19), F17
 	fmul(18,18,17)
@@ -20616,20 +20744,20 @@ next:
 	FMOVQ 256(R19), F19
 	fmul(20,20,19)
 	fadd(18,18,20)
-	FMOVQ 3904(R19), F20
+	FMOVQ 3968(R19), F20
 	fmul(18,18,20)
 	fadd(2,9,2)
 	fdiv(9,15,5)
 	fmul(26,21,9)
 	fmul(9,0,9)
-	FMOVQ 5776(R19), F28
+	PRFM 2368(R26), PLDL1KEEP
+	FMOVQ 5840(R19), F28
 	fmul(28,28,8)
-	FMOVQ 5840(R19), F29
+	FMOVQ 5904(R19), F29
 	fmul(30,29,4)
 	fadd(28,28,30)
 	fmul(29,29,8)
-	PRFM 256(R26), PLDL1KEEP
-	FMOVQ 5904(R19), F30
+	FMOVQ 5968(R19), F30
 	fmul(30,30,4)
 	fadd(29,29,30)
 	fsub(28,21,28)
@@ -20641,34 +20769,34 @@ next:
 	bsl(30,29,9)
 	fsub(9,26,21)
 	fsub(28,30,0)
-	FMOVQ 5584(R19), F29
+	FMOVQ 5648(R19), F29
 	fmul(29,29,9)
-	FMOVQ 5648(R19), F20
+	FMOVQ 5712(R19), F20
 	fmul(16,20,28)
 	fadd(16,29,16)
 	fmul(9,20,9)
-	FMOVQ 5712(R19), F29
+	FMOVQ 5776(R19), F29
 	fmul(28,29,28)
+	PRFM 256(R26), PLDL1KEEP
 	fadd(9,9,28)
 	fadd(8,8,16)
 	fadd(4,4,9)
-	PRFM 320(R26), PLDL1KEEP
-	FMOVQ 4944(R19), F9
+	FMOVQ 5008(R19), F9
 	fmul(8,9,8)
 	fcmgt(9,26,8)
 	bsl(9,8,26)
 	fsub(8,26,9)
 	fmul(9,20,9)
 	fsub(4,4,9)
-	FMOVQ 5264(R19), F9
+	FMOVQ 5328(R19), F9
 	fmul(4,9,4)
 	fcmgt(9,30,4)
 	bsl(9,4,30)
 	fsub(4,30,9)
 	fmul(8,8,5)
 	fmul(4,4,5)
-	FMOVQ F8, 5072(R19)
-	FMOVQ F4, 5392(R19)
+	FMOVQ F8, 5136(R19)
+	FMOVQ F4, 5456(R19)
 	fsub(5,8,21)
 	fsub(0,4,0)
 	FMOVQ 336(R19), F9
@@ -20679,18 +20807,18 @@ next:
 	FMOVQ 464(R19), F21
 	fmul(26,14,21)
 	fadd(16,16,26)
+	PRFM 320(R26), PLDL1KEEP
 	FMOVQ 528(R19), F26
 	fmul(1,1,26)
 	FMOVQ 592(R19), F28
 	fmul(6,6,28)
-	PRFM 5632(R26), PLDL1KEEP
 	fadd(1,1,6)
 	FMOVQ 656(R19), F6
 	fmul(14,14,6)
 	fadd(1,1,14)
-	FMOVQ 2896(R19), F14
+	FMOVQ 2960(R19), F14
 	fsub(14,16,14)
-	FMOVQ 2960(R19), F16
+	FMOVQ 3024(R19), F16
 	fsub(1,1,16)
 	FMOVQ 144(R19), F16
 	fmul(29,31,16)
@@ -20701,125 +20829,125 @@ next:
 	FMOVQ 272(R19), F31
 	fmul(29,29,31)
 	fadd(25,25,29)
-	FMOVQ 3920(R19), F29
+	FMOVQ 3984(R19), F29
 	fmul(25,25,29)
 	fadd(4,8,4)
 	fadd(8,3,10)
-	FMOVQ 5120(R19), F29
+	FMOVQ 5184(R19), F29
 	fmul(29,3,29)
-	FMOVQ 5440(R19), F6
+	FMOVQ 5504(R19), F6
 	fmul(6,10,6)
 	fadd(6,29,6)
-	FMOVQ 5184(R19), F29
+	FMOVQ 5248(R19), F29
 	fmul(3,3,29)
-	FMOVQ 5504(R19), F29
+	FMOVQ 5568(R19), F29
 	fmul(10,10,29)
+	PRFM 5632(R26), PLDL1KEEP
 	fadd(3,3,10)
-	PRFM 5888(R26), PLDL1KEEP
-	FMOVQ 4352(R19), F10
+	FMOVQ 4416(R19), F10
 	fmul(10,10,8)
-	FMOVQ 4416(R19), F29
+	FMOVQ 4480(R19), F29
 	fmul(29,29,6)
-	FMOVQ 4480(R19), F28
+	FMOVQ 4544(R19), F28
 	fmul(28,28,3)
 	fadd(28,29,28)
 	fadd(10,10,28)
 	fadd(10,11,10)
-	FMOVQ 4544(R19), F11
+	FMOVQ 4608(R19), F11
 	fmul(11,11,8)
-	FMOVQ 4608(R19), F28
+	FMOVQ 4672(R19), F28
 	fmul(28,28,6)
-	FMOVQ 4672(R19), F29
+	FMOVQ 4736(R19), F29
 	fmul(29,29,3)
 	fadd(28,28,29)
 	fadd(11,11,28)
 	fadd(11,13,11)
-	FMOVQ 4736(R19), F13
+	FMOVQ 4800(R19), F13
 	fmul(13,13,8)
-	FMOVQ 4800(R19), F28
+	FMOVQ 4864(R19), F28
 	fmul(28,28,6)
-	PRFM 2816(R26), PLDL1KEEP
-	FMOVQ 4864(R19), F29
+	PRFM 5888(R26), PLDL1KEEP
+	FMOVQ 4928(R19), F29
 	fmul(29,29,3)
 	fadd(28,28,29)
 	fadd(13,13,28)
 	fadd(13,18,13)
 	fadd(18,5,0)
-	FMOVQ 5136(R19), F28
+	FMOVQ 5200(R19), F28
 	fmul(28,5,28)
-	FMOVQ 5456(R19), F29
+	FMOVQ 5520(R19), F29
 	fmul(29,0,29)
 	fadd(28,28,29)
-	FMOVQ 5200(R19), F29
+	FMOVQ 5264(R19), F29
 	fmul(5,5,29)
-	FMOVQ 5520(R19), F29
+	FMOVQ 5584(R19), F29
 	fmul(0,0,29)
 	fadd(0,5,0)
-	FMOVQ 4368(R19), F5
+	FMOVQ 4432(R19), F5
 	fmul(5,5,18)
-	FMOVQ 4432(R19), F29
+	FMOVQ 4496(R19), F29
 	fmul(29,29,28)
-	FMOVQ 4496(R19), F26
+	FMOVQ 4560(R19), F26
 	fmul(26,26,0)
 	fadd(26,29,26)
 	fadd(5,5,26)
 	fadd(5,14,5)
-	PRFM 3840(R26), PLDL1KEEP
-	FMOVQ 4560(R19), F14
+	PRFM 2816(R26), PLDL1KEEP
+	FMOVQ 4624(R19), F14
 	fmul(14,14,18)
-	FMOVQ 4624(R19), F26
+	FMOVQ 4688(R19), F26
 	fmul(26,26,28)
-	FMOVQ 4688(R19), F29
+	FMOVQ 4752(R19), F29
 	fmul(29,29,0)
 	fadd(26,26,29)
 	fadd(14,14,26)
 	fadd(1,1,14)
-	FMOVQ 4752(R19), F14
+	FMOVQ 4816(R19), F14
 	fmul(14,14,18)
-	FMOVQ 4816(R19), F26
+	FMOVQ 4880(R19), F26
 	fmul(26,26,28)
-	FMOVQ 4880(R19), F29
+	FMOVQ 4944(R19), F29
 	fmul(29,29,0)
 	fadd(26,26,29)
 	fadd(14,14,26)
 	fadd(14,25,14)
-	FMOVQ 3008(R19), F25
-	FMOVQ 3072(R19), F26
-	FMOVQ 3136(R19), F29
-	PRFM 5696(R26), PLDL1KEEP
-	FMOVQ 3968(R19), F21
+	FMOVQ 3072(R19), F25
+	FMOVQ 3136(R19), F26
+	FMOVQ 3200(R19), F29
+	PRFM 3840(R26), PLDL1KEEP
+	FMOVQ 4032(R19), F21
 	fmul(21,21,10)
-	FMOVQ 4032(R19), F20
+	FMOVQ 4096(R19), F20
 	fmul(9,20,11)
-	FMOVQ 4160(R19), F31
+	FMOVQ 4224(R19), F31
 	fmul(30,31,13)
 	fadd(9,9,30)
 	fadd(9,21,9)
 	fmul(20,20,10)
-	FMOVQ 4096(R19), F21
+	FMOVQ 4160(R19), F21
 	fmul(21,21,11)
-	FMOVQ 4224(R19), F30
+	FMOVQ 4288(R19), F30
 	fmul(16,30,13)
 	fadd(16,21,16)
 	fadd(16,20,16)
 	fmul(20,31,10)
 	fmul(21,30,11)
-	FMOVQ 4288(R19), F30
+	FMOVQ 4352(R19), F30
 	fmul(30,30,13)
 	fadd(21,21,30)
 	fadd(20,20,21)
 	fsub(9,25,9)
 	fsub(16,26,16)
 	fsub(20,29,20)
-	FMOVQ 2816(R19), F21
+	FMOVQ 2880(R19), F21
 	fmul(10,10,21)
-	PRFM 5952(R26), PLDL1KEEP
 	fmul(11,11,21)
 	fmul(13,13,21)
 	fsub(10,25,10)
+	PRFM 5696(R26), PLDL1KEEP
 	fsub(11,26,11)
 	fsub(13,29,13)
-	FMOVQ 2752(R19), F21
+	FMOVQ 2816(R19), F21
 	fmul(2,2,21)
 	fmul(21,9,9)
 	fmul(30,16,16)
@@ -20837,61 +20965,61 @@ next:
 	fsqrt(0,0)
 	fdiv(0,2,0)
 	fminnm(0,0,15)
-	PRFM 2880(R26), PLDL1KEEP
 	fmul(2,10,0)
 	fmul(10,11,0)
 	fmul(0,13,0)
 	bit(2,9,21)
+	PRFM 5952(R26), PLDL1KEEP
 	bit(10,16,21)
 	bsl(21,20,0)
-	FMOVQ 3024(R19), F0
-	FMOVQ 3088(R19), F9
-	FMOVQ 3152(R19), F11
-	FMOVQ 3984(R19), F13
+	FMOVQ 3088(R19), F0
+	FMOVQ 3152(R19), F9
+	FMOVQ 3216(R19), F11
+	FMOVQ 4048(R19), F13
 	fmul(13,13,5)
-	FMOVQ 4048(R19), F16
+	FMOVQ 4112(R19), F16
 	fmul(20,16,1)
-	FMOVQ 4176(R19), F30
+	FMOVQ 4240(R19), F30
 	fmul(31,30,14)
 	fadd(20,20,31)
 	fadd(13,13,20)
 	fmul(16,16,5)
-	FMOVQ 4112(R19), F20
+	FMOVQ 4176(R19), F20
 	fmul(20,20,1)
-	FMOVQ 4240(R19), F31
+	FMOVQ 4304(R19), F31
 	FMOVQ F28, 496(RSP)
 	fmul(28,31,14)
-	PRFM 3904(R26), PLDL1KEEP
 	fadd(20,20,28)
 	fadd(16,16,20)
 	fmul(20,30,5)
 	fmul(28,31,1)
-	FMOVQ 4304(R19), F30
+	FMOVQ 4368(R19), F30
 	fmul(30,30,14)
+	PRFM 2880(R26), PLDL1KEEP
 	fadd(28,28,30)
 	fadd(20,20,28)
 	fsub(13,0,13)
 	fsub(16,9,16)
 	fsub(20,11,20)
-	FMOVQ 2832(R19), F28
+	FMOVQ 2896(R19), F28
 	fmul(5,5,28)
 	fmul(1,1,28)
 	fmul(14,14,28)
 	fsub(5,0,5)
 	fsub(1,9,1)
 	fsub(14,11,14)
-	FMOVQ 2768(R19), F28
+	FMOVQ 2832(R19), F28
 	fmul(4,4,28)
 	fmul(28,13,13)
 	fmul(30,16,16)
 	fmul(31,20,20)
-	PRFM 4352(R26), PLDL1KEEP
 	fadd(30,30,31)
 	fadd(28,28,30)
 	fsqrt(28,28)
 	fcmgt(28,4,28)
 	fmul(30,5,5)
 	fmul(31,1,1)
+	PRFM 3904(R26), PLDL1KEEP
 	FMOVQ F18, 512(RSP)
 	fmul(18,14,14)
 	fadd(18,31,18)
@@ -20905,11 +21033,10 @@ next:
 	bit(5,13,28)
 	bit(1,16,28)
 	bsl(28,20,4)
-	FMOVQ F2, 3008(R19)
-	FMOVQ F10, 3072(R19)
-	FMOVQ F21, 3136(R19)
+	FMOVQ F2, 3072(R19)
+	FMOVQ F10, 3136(R19)
+	FMOVQ F21, 3200(R19)
 	fsub(2,2,25)
-	PRFM 4608(R26), PLDL1KEEP
 	fsub(4,10,26)
 	fsub(10,21,29)
 	fmul(13,17,8)
@@ -20918,6 +21045,7 @@ next:
 	fmul(15,7,2)
 	fmul(16,24,2)
 	fmul(2,27,2)
+	PRFM 4352(R26), PLDL1KEEP
 	fmul(18,4,12)
 	fadd(15,15,18)
 	fmul(18,4,22)
@@ -20937,7 +21065,6 @@ next:
 	FMOVQ 704(R19), F16
 	fmul(20,16,2)
 	fsub(15,15,20)
-	PRFM 4416(R26), PLDL1KEEP
 	fmul(16,16,13)
 	fmul(8,8,4)
 	fsub(8,16,8)
@@ -20949,6 +21076,7 @@ next:
 	fmul(21,21,4)
 	FMOVQ 896(R19), F25
 	fmul(26,25,2)
+	PRFM 4608(R26), PLDL1KEEP
 	fsub(21,21,26)
 	fmul(25,25,13)
 	fmul(16,16,4)
@@ -20962,9 +21090,8 @@ next:
 	fadd(12,24,12)
 	fmul(3,3,18)
 	fadd(3,6,3)
-	FMOVQ 3904(R19), F6
+	FMOVQ 3968(R19), F6
 	fmul(6,10,6)
-	PRFM 4672(R26), PLDL1KEEP
 	fmul(10,6,17)
 	fadd(7,7,10)
 	fmul(10,6,23)
@@ -20975,6 +21102,7 @@ next:
 	fadd(12,15,10)
 	fadd(8,8,3)
 	fadd(7,20,7)
+	PRFM 4416(R26), PLDL1KEEP
 	fadd(10,21,10)
 	fadd(3,16,3)
 	FMOVQ 1088(R19), F14
@@ -20989,7 +21117,6 @@ next:
 	fsub(15,17,15)
 	FMOVQ 432(RSP), F17
 	fsub(16,17,16)
-	PRFM 3072(R26), PLDL1KEEP
 	FMOVQ 1280(R19), F17
 	fmul(4,4,17)
 	FMOVQ 1344(R19), F17
@@ -21002,9 +21129,10 @@ next:
 	fadd(13,17,13)
 	FMOVQ 80(RSP), F17
 	fadd(2,17,2)
-	FMOVQ F5, 3024(R19)
-	FMOVQ F1, 3088(R19)
-	FMOVQ F28, 3152(R19)
+	FMOVQ F5, 3088(R19)
+	FMOVQ F1, 3152(R19)
+	FMOVQ F28, 3216(R19)
+	PRFM 4672(R26), PLDL1KEEP
 	fsub(0,5,0)
 	fsub(1,1,9)
 	fsub(5,28,11)
@@ -21026,7 +21154,6 @@ next:
 	fadd(22,22,27)
 	FMOVQ 592(R19), F27
 	fmul(28,1,27)
-	PRFM 4096(R26), PLDL1KEEP
 	fadd(24,24,28)
 	FMOVQ 656(R19), F28
 	fmul(1,1,28)
@@ -21043,6 +21170,7 @@ next:
 	FMOVQ 720(R19), F24
 	fmul(29,24,0)
 	fsub(22,22,29)
+	PRFM 3072(R26), PLDL1KEEP
 	fmul(24,24,17)
 	fmul(11,11,1)
 	fsub(11,24,11)
@@ -21057,7 +21185,6 @@ next:
 	fmul(2,31,0)
 	fsub(2,30,2)
 	fmul(30,31,17)
-	PRFM 2560(R26), PLDL1KEEP
 	fmul(24,24,1)
 	fsub(24,30,24)
 	FMOVQ 496(RSP), F30
@@ -21071,9 +21198,10 @@ next:
 	fadd(23,23,26)
 	fmul(26,30,28)
 	fadd(25,25,26)
-	FMOVQ 3920(R19), F26
+	FMOVQ 3984(R19), F26
 	fmul(5,5,26)
 	fmul(9,5,9)
+	PRFM 4096(R26), PLDL1KEEP
 	fadd(9,21,9)
 	fmul(18,5,18)
 	fadd(18,23,18)
@@ -21084,7 +21212,6 @@ next:
 	fadd(11,11,5)
 	fadd(9,29,9)
 	fadd(2,2,18)
-	PRFM 3136(R26), PLDL1KEEP
 	fadd(5,24,5)
 	FMOVQ 1104(R19), F18
 	fmul(18,1,18)
@@ -21100,6 +21227,7 @@ next:
 	fsub(22,23,22)
 	FMOVQ 1296(R19), F23
 	fmul(1,1,23)
+	PRFM 3136(R26), PLDL1KEEP
 	FMOVQ 1360(R19), F23
 	fmul(17,17,23)
 	FMOVQ 1424(R19), F23
@@ -21110,7 +21238,6 @@ next:
 	fadd(17,23,17)
 	FMOVQ 144(RSP), F23
 	fadd(0,23,0)
-	PRFM 4160(R26), PLDL1KEEP
 	FMOVQ 1472(R19), F23
 	fmul(23,6,23)
 	FMOVQ 1664(R19), F24
@@ -21128,6 +21255,7 @@ next:
 	fadd(24,24,27)
 	fmul(6,6,25)
 	fmul(12,12,26)
+	PRFM 4160(R26), PLDL1KEEP
 	fadd(6,6,12)
 	FMOVQ 1600(R19), F12
 	fmul(8,8,12)
@@ -21138,7 +21266,6 @@ next:
 	fsub(12,12,24)
 	FMOVQ 288(RSP), F23
 	fsub(6,23,6)
-	PRFM 2624(R26), PLDL1KEEP
 	FMOVQ 1856(R19), F23
 	fmul(23,7,23)
 	FMOVQ 2048(R19), F24
@@ -21156,6 +21283,7 @@ next:
 	fadd(24,24,27)
 	fmul(7,7,25)
 	fmul(10,10,26)
+	PRFM 1280(R26), PLDL1KEEP
 	fadd(7,7,10)
 	FMOVQ 1984(R19), F10
 	fmul(3,3,10)
@@ -21166,7 +21294,6 @@ next:
 	fadd(10,10,24)
 	FMOVQ 240(RSP), F23
 	fadd(3,23,3)
-	PRFM 1280(R26), PLDL1KEEP
 	FMOVQ 0(R19), F23
 	FMOVQ 32(R24), F24
 	smax(23,23,24)
@@ -21200,12 +21327,12 @@ next:
 	FSTPQ (F12, F16), 0(R1)
 	FSTPD (F14, F15), 0(R2)
 	FSTPD (F8, F6), 16(R2)
+	PRFM 1344(R26), PLDL1KEEP
 	zip2d(12,14,15)
 	zip2d(6,8,6)
 	FSTPQ (F12, F6), 0(R3)
 	FMOVQ 64(R19), F6
 	smax(6,6,24)
-	PRFM 1344(R26), PLDL1KEEP
 	zip1(8,4,13)
 	FMOVQ 512(RSP), F12
 	zip1(14,12,26)
@@ -21238,8 +21365,9 @@ next:
 	FSTPD (F7, F3), 16(R2)
 	zip2d(4,4,12)
 	zip2d(3,7,3)
-	FSTPQ (F4, F3), 0(R3)
+	FMOVQ F4, 0(R3)
 	PRFM 1536(R26), PLDL1KEEP
+	FMOVQ F3, 16(R3)
 	FMOVQ 1488(R19), F3
 	fmul(3,19,3)
 	FMOVQ 1680(R19), F4
@@ -21263,11 +21391,11 @@ next:
 	fadd(6,6,7)
 	FMOVQ 384(RSP), F7
 	fsub(3,7,3)
+	PRFM 1792(R26), PLDL1KEEP
 	FMOVQ 368(RSP), F7
 	fsub(4,7,4)
 	FMOVQ 352(RSP), F7
 	fsub(6,7,6)
-	PRFM 1792(R26), PLDL1KEEP
 	FMOVQ 1872(R19), F7
 	fmul(7,9,7)
 	FMOVQ 2064(R19), F8
@@ -21291,11 +21419,11 @@ next:
 	fadd(2,2,5)
 	FMOVQ 336(RSP), F5
 	fadd(5,5,7)
+	PRFM 1600(R26), PLDL1KEEP
 	FMOVQ 304(RSP), F7
 	fadd(7,7,8)
 	FMOVQ 320(RSP), F8
 	fadd(2,8,2)
-	PRFM 1600(R26), PLDL1KEEP
 	FMOVQ 16(R19), F8
 	FMOVQ 96(RSP), F9
 	orn(8,8,9)
@@ -21331,8 +21459,9 @@ next:
 	FSTPD (F3, F4), 16(R2)
 	zip2d(6,12,13)
 	zip2d(3,3,4)
-	FSTPQ (F6, F3), 0(R3)
+	FMOVQ F6, 0(R3)
 	PRFM 1856(R26), PLDL1KEEP
+	FMOVQ F3, 16(R3)
 	FMOVQ 80(R19), F3
 	orn(3,3,9)
 	smax(3,3,24)
@@ -21374,11 +21503,11 @@ next:
 	ADD $32, R25
 	ANDS $63, R25
 	BNE next
-	ADD $5888, R19
+	ADD $5952, R19
 	B next
 last:
 	VDUP R23, V0.S4
-	ADD $5952, R19, R26
+	ADD $6016, R19, R26
 	ADD R25<<1, R26
 	ADD R25, R26
 	PRFM 0(R26), PLDL1KEEP
@@ -21408,8 +21537,8 @@ last:
 	zip1d(8,2,12)
 	zip2d(2,2,12)
 	zip1d(4,4,6)
-	PRFM 768(R26), PLDL1KEEP
 	zip1(6,5,7)
+	PRFM 768(R26), PLDL1KEEP
 	zip1(10,9,11)
 	zip2(5,5,7)
 	zip2(7,9,11)
@@ -21438,9 +21567,9 @@ last:
 	zip2(13,15,17)
 	zip1d(15,10,19)
 	zip2d(10,10,19)
-	PRFM 1024(R26), PLDL1KEEP
 	zip1d(11,11,13)
 	zip1(13,12,14)
+	PRFM 1024(R26), PLDL1KEEP
 	zip1(17,16,18)
 	zip2(12,12,14)
 	zip2(14,16,18)
@@ -21484,12 +21613,12 @@ last:
 	fsub(20,16,9)
 	fsub(23,13,6)
 	fsub(24,12,5)
-	FMOVQ 5056(R19), F26
-	PRFM 4864(R26), PLDL1KEEP
-	FMOVQ 5376(R19), F29
+	FMOVQ 5120(R19), F26
+	FMOVQ 5440(R19), F29
+	PRFM 5120(R26), PLDL1KEEP
 	FMOVQ 2432(R19), F30
 	fneg(30,30)
-	FMOVQ 4992(R19), F31
+	FMOVQ 5056(R19), F31
 	FMOVQ 48(RSP), F7
 	fadd(3,31,7)
 	fcmlt0(3,3)
@@ -21497,7 +21626,7 @@ last:
 	fcmgt0(1,1)
 	and16b(3,3,1)
 	bic(3,31,3)
-	FMOVQ 5312(R19), F31
+	FMOVQ 5376(R19), F31
 	fadd(7,31,7)
 	fcmlt0(7,7)
 	and16b(7,7,1)
@@ -21509,12 +21638,12 @@ last:
 	FMOVQ 192(R19), F12
 	FMOVQ F13, 112(RSP)
 	fmul(13,17,12)
-	PRFM 5376(R26), PLDL1KEEP
 	fadd(0,0,13)
 	FMOVQ 256(R19), F13
 	FMOVQ F16, 128(RSP)
 	fmul(16,18,13)
 	fadd(0,0,16)
+	PRFM 5376(R26), PLDL1KEEP
 	FMOVQ 320(R19), F16
 	FMOVQ F5, 144(RSP)
 	fmul(5,20,16)
@@ -21537,20 +21666,20 @@ last:
 	FMOVQ 640(R19), F22
 	fmul(19,24,22)
 	fadd(10,10,19)
-	PRFM 5120(R26), PLDL1KEEP
-	FMOVQ 5120(R19), F19
+	FMOVQ 5184(R19), F19
 	fmul(21,19,5)
 	FMOVQ F4, 240(RSP)
-	FMOVQ 5184(R19), F4
+	FMOVQ 5248(R19), F4
 	FMOVQ F2, 256(RSP)
 	fmul(2,4,10)
 	fadd(2,21,2)
 	fadd(2,2,0)
-	FMOVQ 5440(R19), F21
+	FMOVQ 5504(R19), F21
 	fmul(5,21,5)
 	FMOVQ F8, 272(RSP)
-	FMOVQ 5504(R19), F8
+	FMOVQ 5568(R19), F8
 	fmul(10,8,10)
+	PRFM 4864(R26), PLDL1KEEP
 	fadd(5,5,10)
 	fadd(0,5,0)
 	fcmgt0(5,3)
@@ -21568,7 +21697,6 @@ last:
 	fcmgt(3,7,5)
 	bsl(3,5,7)
 	fcmgt0(3,3)
-	PRFM 2048(R26), PLDL1KEEP
 	and16b(1,3,1)
 	FMOVQ 48(R24), F3
 	FMOVQ 2304(R19), F10
@@ -21577,55 +21705,56 @@ last:
 	fadd(0,0,7)
 	fdiv(5,3,1)
 	fmul(7,26,5)
+	PRFM 2048(R26), PLDL1KEEP
 	fmul(5,29,5)
-	FMOVQ 5760(R19), F10
+	FMOVQ 5824(R19), F10
 	fmul(10,10,2)
-	FMOVQ 5824(R19), F28
+	FMOVQ 5888(R19), F28
 	fmul(30,28,0)
 	fadd(10,10,30)
 	fmul(28,28,2)
-	FMOVQ 5888(R19), F30
+	FMOVQ 5952(R19), F30
 	fmul(30,30,0)
 	fadd(28,28,30)
 	fsub(10,26,10)
 	fsub(28,29,28)
 	fcmgt(30,28,10)
-	PRFM 2304(R26), PLDL1KEEP
 	bsl(30,10,28)
 	fcmge0(30,30)
 	bit(7,10,30)
 	bsl(30,28,5)
 	fsub(5,7,26)
 	fsub(10,30,29)
-	FMOVQ 5568(R19), F28
+	PRFM 2304(R26), PLDL1KEEP
+	FMOVQ 5632(R19), F28
 	fmul(28,28,5)
-	FMOVQ 5632(R19), F25
+	FMOVQ 5696(R19), F25
 	fmul(27,25,10)
 	fadd(27,28,27)
 	fmul(5,25,5)
-	FMOVQ 5696(R19), F28
+	FMOVQ 5760(R19), F28
 	fmul(10,28,10)
 	fadd(5,5,10)
 	fadd(2,2,27)
 	fadd(0,0,5)
-	FMOVQ 4928(R19), F5
+	FMOVQ 4992(R19), F5
 	fmul(2,5,2)
 	fcmgt(5,7,2)
 	bsl(5,2,7)
 	fsub(2,7,5)
 	fmul(5,25,5)
 	fsub(0,0,5)
-	PRFM 256(R26), PLDL1KEEP
-	FMOVQ 5248(R19), F5
+	FMOVQ 5312(R19), F5
 	fmul(0,5,0)
 	fcmgt(5,30,0)
 	bsl(5,0,30)
 	fsub(0,30,5)
 	fmul(2,2,1)
 	fmul(0,0,1)
-	FMOVQ F2, 5056(R19)
-	FMOVQ F0, 5376(R19)
+	FMOVQ F2, 5120(R19)
+	FMOVQ F0, 5440(R19)
 	fsub(1,2,26)
+	PRFM 256(R26), PLDL1KEEP
 	fsub(5,0,29)
 	fmul(7,14,16)
 	fmul(10,17,6)
@@ -21637,94 +21766,94 @@ last:
 	fadd(10,10,14)
 	fmul(14,18,22)
 	fadd(10,10,14)
-	PRFM 5632(R26), PLDL1KEEP
-	FMOVQ 2880(R19), F14
-	fsub(7,7,14)
 	FMOVQ 2944(R19), F14
+	fsub(7,7,14)
+	FMOVQ 3008(R19), F14
 	fsub(10,10,14)
 	fmul(14,20,31)
 	fmul(17,23,12)
 	fadd(14,14,17)
 	fmul(17,24,13)
 	fadd(14,14,17)
-	FMOVQ 3904(R19), F17
+	FMOVQ 3968(R19), F17
 	fmul(14,14,17)
 	fadd(0,2,0)
 	fadd(2,1,5)
+	PRFM 5632(R26), PLDL1KEEP
 	fmul(18,1,19)
 	fmul(19,5,21)
 	fadd(18,18,19)
 	fmul(1,1,4)
 	fmul(4,5,8)
 	fadd(1,1,4)
-	FMOVQ 4352(R19), F4
+	FMOVQ 4416(R19), F4
 	fmul(4,4,2)
-	FMOVQ 4416(R19), F5
+	FMOVQ 4480(R19), F5
 	fmul(5,5,18)
-	FMOVQ 4480(R19), F8
+	FMOVQ 4544(R19), F8
 	fmul(8,8,1)
-	PRFM 5888(R26), PLDL1KEEP
 	fadd(5,5,8)
 	fadd(4,4,5)
 	fadd(4,7,4)
-	FMOVQ 4544(R19), F5
+	FMOVQ 4608(R19), F5
 	fmul(5,5,2)
-	FMOVQ 4608(R19), F7
+	FMOVQ 4672(R19), F7
 	fmul(7,7,18)
-	FMOVQ 4672(R19), F8
+	FMOVQ 4736(R19), F8
 	fmul(8,8,1)
 	fadd(7,7,8)
 	fadd(5,5,7)
 	fadd(5,10,5)
-	FMOVQ 4736(R19), F7
+	PRFM 5888(R26), PLDL1KEEP
+	FMOVQ 4800(R19), F7
 	fmul(7,7,2)
-	FMOVQ 4800(R19), F8
+	FMOVQ 4864(R19), F8
 	fmul(8,8,18)
-	FMOVQ 4864(R19), F10
+	FMOVQ 4928(R19), F10
 	fmul(10,10,1)
 	fadd(8,8,10)
 	fadd(7,7,8)
 	fadd(7,14,7)
-	FMOVQ 3008(R19), F8
-	FMOVQ 3072(R19), F10
-	PRFM 2816(R26), PLDL1KEEP
-	FMOVQ 3136(R19), F14
-	FMOVQ 3968(R19), F19
+	FMOVQ 3072(R19), F8
+	FMOVQ 3136(R19), F10
+	FMOVQ 3200(R19), F14
+	FMOVQ 4032(R19), F19
 	fmul(19,19,4)
-	FMOVQ 4032(R19), F20
+	FMOVQ 4096(R19), F20
 	fmul(21,20,5)
-	FMOVQ 4160(R19), F23
+	FMOVQ 4224(R19), F23
 	fmul(24,23,7)
 	fadd(21,21,24)
 	fadd(19,19,21)
 	fmul(20,20,4)
-	FMOVQ 4096(R19), F21
+	PRFM 2816(R26), PLDL1KEEP
+	FMOVQ 4160(R19), F21
 	fmul(21,21,5)
-	FMOVQ 4224(R19), F24
+	FMOVQ 4288(R19), F24
 	fmul(25,24,7)
 	fadd(21,21,25)
 	fadd(20,20,21)
 	fmul(21,23,4)
 	fmul(23,24,5)
-	FMOVQ 4288(R19), F24
+	FMOVQ 4352(R19), F24
 	fmul(24,24,7)
 	fadd(23,23,24)
 	fadd(21,21,23)
-	PRFM 3840(R26), PLDL1KEEP
 	fsub(19,8,19)
 	fsub(20,10,20)
 	fsub(21,14,21)
-	FMOVQ 2816(R19), F23
+	FMOVQ 2880(R19), F23
 	fmul(4,4,23)
 	fmul(5,5,23)
 	fmul(7,7,23)
 	fsub(4,8,4)
 	fsub(5,10,5)
 	fsub(7,14,7)
-	FMOVQ 2752(R19), F23
+	FMOVQ 2816(R19), F23
 	fmul(0,0,23)
 	fmul(23,19,19)
 	fmul(24,20,20)
+	PRFM 3840(R26), PLDL1KEEP
 	fmul(25,21,21)
 	fadd(24,24,25)
 	fadd(23,23,24)
@@ -21734,7 +21863,6 @@ last:
 	fmul(25,5,5)
 	fmul(26,7,7)
 	fadd(25,25,26)
-	PRFM 4352(R26), PLDL1KEEP
 	fadd(24,24,25)
 	fsqrt(24,24)
 	fdiv(0,0,24)
@@ -21745,11 +21873,12 @@ last:
 	bit(3,19,23)
 	bit(4,20,23)
 	bsl(23,21,0)
-	FMOVQ F3, 3008(R19)
-	FMOVQ F4, 3072(R19)
-	FMOVQ F23, 3136(R19)
+	FMOVQ F3, 3072(R19)
+	FMOVQ F4, 3136(R19)
+	FMOVQ F23, 3200(R19)
 	fsub(0,3,8)
 	fsub(3,4,10)
+	PRFM 4352(R26), PLDL1KEEP
 	fsub(4,23,14)
 	fmul(5,31,2)
 	fmul(7,12,2)
@@ -21758,7 +21887,6 @@ last:
 	fmul(10,6,0)
 	fmul(0,9,0)
 	fmul(14,3,11)
-	PRFM 4608(R26), PLDL1KEEP
 	fadd(8,8,14)
 	fmul(14,3,15)
 	fadd(10,10,14)
@@ -21778,6 +21906,7 @@ last:
 	fsub(8,8,14)
 	fmul(10,10,5)
 	fmul(2,2,3)
+	PRFM 4608(R26), PLDL1KEEP
 	fsub(2,10,2)
 	FMOVQ 960(R19), F10
 	fmul(14,10,0)
@@ -21787,7 +21916,6 @@ last:
 	fmul(19,19,3)
 	FMOVQ 896(R19), F20
 	fmul(21,20,0)
-	PRFM 3072(R26), PLDL1KEEP
 	fsub(19,19,21)
 	fmul(20,20,5)
 	fmul(10,10,3)
@@ -21806,12 +21934,12 @@ last:
 	fadd(9,11,9)
 	fmul(11,4,12)
 	fadd(6,6,11)
+	PRFM 3072(R26), PLDL1KEEP
 	fmul(4,4,13)
 	fadd(1,1,4)
 	fadd(4,7,9)
 	fadd(7,8,6)
 	fadd(2,2,1)
-	PRFM 4096(R26), PLDL1KEEP
 	fadd(8,14,9)
 	fadd(6,19,6)
 	fadd(1,10,1)
@@ -21833,13 +21961,13 @@ last:
 	fmul(5,5,12)
 	FMOVQ 1408(R19), F12
 	fmul(0,0,12)
+	PRFM 4096(R26), PLDL1KEEP
 	FMOVQ 224(RSP), F12
 	fadd(3,12,3)
 	FMOVQ 208(RSP), F12
 	fadd(5,12,5)
 	FMOVQ 192(RSP), F12
 	fadd(0,12,0)
-	PRFM 2560(R26), PLDL1KEEP
 	FMOVQ 1472(R19), F12
 	fmul(12,4,12)
 	FMOVQ 1664(R19), F13
@@ -21861,13 +21989,13 @@ last:
 	FMOVQ 1600(R19), F7
 	fmul(2,2,7)
 	fadd(2,4,2)
+	PRFM 1280(R26), PLDL1KEEP
 	FMOVQ 176(RSP), F4
 	fsub(4,4,12)
 	FMOVQ 160(RSP), F7
 	fsub(7,7,13)
 	FMOVQ 144(RSP), F12
 	fsub(2,12,2)
-	PRFM 1280(R26), PLDL1KEEP
 	FMOVQ 1856(R19), F12
 	fmul(12,8,12)
 	FMOVQ 2048(R19), F13
@@ -21889,11 +22017,11 @@ last:
 	FMOVQ 1984(R19), F8
 	fmul(1,1,8)
 	fadd(1,6,1)
+	PRFM 1536(R26), PLDL1KEEP
 	FMOVQ 128(RSP), F6
 	fadd(6,6,12)
 	FMOVQ 112(RSP), F8
 	fadd(8,8,13)
-	PRFM 1536(R26), PLDL1KEEP
 	FMOVQ 96(RSP), F12
 	fadd(1,12,1)
 	FMOVQ 0(R19), F12
@@ -21933,8 +22061,9 @@ last:
 	FSTPD (F4, F2), 16(R2)
 	zip2d(7,9,10)
 	zip2d(2,4,2)
-	FSTPQ (F7, F2), 0(R3)
+	FMOVQ F7, 0(R3)
 	PRFM 1792(R26), PLDL1KEEP
+	FMOVQ F2, 16(R3)
 	FMOVQ 64(R19), F2
 	orn(2,2,13)
 	smax(2,2,14)
@@ -21993,12 +22122,12 @@ TEXT ·PushContacts2NEON(SB), 0, $440-40
 next:
 	CMP $4, R23
 	BLE last
-	ADD $5952, R19, R26
+	ADD $6016, R19, R26
 	ADD R25<<1, R26
 	ADD R25, R26
 	PRFM 4864(R26), PLDL1KEEP
-	FMOVQ 5312(R19), F0
-	FMOVQ 4992(R19), F1
+	FMOVQ 5376(R19), F0
+	FMOVQ 5056(R19), F1
 	fcmgt(2,0,1)
 	bsl(2,1,0)
 	FMOVQ 48(RSP), F0
@@ -22010,8 +22139,8 @@ next:
 	VDUP R23, V2.S4
 	FMOVQ 16(R24), F3
 	cmgt(2,2,3)
-	FMOVQ 5328(R19), F3
-	FMOVQ 5008(R19), F4
+	FMOVQ 5392(R19), F3
+	FMOVQ 5072(R19), F4
 	fcmgt(5,3,4)
 	bsl(5,4,3)
 	fadd(3,5,0)
@@ -22020,7 +22149,7 @@ next:
 	fcmgt0(4,4)
 	and16b(3,3,4)
 	and16b(2,2,3)
-	PRFM 5120(R26), PLDL1KEEP
+	PRFM 5376(R26), PLDL1KEEP
 	orr(3,1,2)
 	umaxp(3,3,3)
 	FMOVD F3, R16
@@ -22105,7 +22234,7 @@ next:
 	fmul(28,18,25)
 	fmul(29,15,26)
 	fsub(28,28,29)
-	PRFM 5184(R26), PLDL1KEEP
+	PRFM 5440(R26), PLDL1KEEP
 	FMOVQ 832(R19), F29
 	fmul(30,8,29)
 	FMOVQ 768(R19), F31
@@ -22156,19 +22285,19 @@ next:
 	FMOVQ 640(R19), F21
 	fmul(22,22,21)
 	fadd(20,20,22)
-	FMOVQ 5120(R19), F22
+	FMOVQ 5184(R19), F22
 	FMOVQ F7, 128(RSP)
 	fmul(7,22,14)
 	PRFM 0(R26), PLDL1KEEP
 	FMOVQ F8, 144(RSP)
-	FMOVQ 5184(R19), F8
+	FMOVQ 5248(R19), F8
 	FMOVQ F11, 160(RSP)
 	fmul(11,8,20)
 	fadd(7,7,11)
 	fadd(7,7,3)
-	FMOVQ 5440(R19), F11
+	FMOVQ 5504(R19), F11
 	fmul(14,11,14)
-	FMOVQ 5504(R19), F21
+	FMOVQ 5568(R19), F21
 	fmul(20,21,20)
 	fadd(14,14,20)
 	fadd(3,14,3)
@@ -22313,23 +22442,23 @@ next:
 	FMOVQ 656(R19), F14
 	fmul(17,17,14)
 	fadd(10,10,17)
-	PRFM 5376(R26), PLDL1KEEP
-	FMOVQ 5136(R19), F17
+	PRFM 5120(R26), PLDL1KEEP
+	FMOVQ 5200(R19), F17
 	FMOVQ F12, 400(RSP)
 	fmul(12,17,5)
 	FMOVQ F15, 416(RSP)
-	FMOVQ 5200(R19), F15
+	FMOVQ 5264(R19), F15
 	FMOVQ F13, 432(RSP)
 	fmul(13,15,10)
 	fadd(12,12,13)
 	fadd(12,12,4)
-	FMOVQ 5456(R19), F13
+	FMOVQ 5520(R19), F13
 	fmul(5,13,5)
-	FMOVQ 5520(R19), F14
+	FMOVQ 5584(R19), F14
 	fmul(10,14,10)
 	fadd(5,5,10)
 	fadd(4,5,4)
-	FMOVQ 4992(R19), F5
+	FMOVQ 5056(R19), F5
 	FMOVQ 2240(R19), F10
 	fmul(28,5,10)
 	FMOVQ 2432(R19), F18
@@ -22345,7 +22474,7 @@ next:
 	PRFM 64(R26), PLDL1KEEP
 	FMOVQ 32(R24), F29
 	bsl(5,7,29)
-	FMOVQ 5312(R19), F7
+	FMOVQ 5376(R19), F7
 	fmul(10,7,10)
 	fcmgt(30,10,18)
 	bsl(30,10,18)
@@ -22354,13 +22483,13 @@ next:
 	and16b(7,7,28)
 	fadd(3,3,30)
 	bsl(7,3,29)
-	FMOVQ 5760(R19), F3
+	FMOVQ 5824(R19), F3
 	fmul(3,3,5)
-	FMOVQ 5824(R19), F10
+	FMOVQ 5888(R19), F10
 	fmul(18,10,7)
 	fadd(3,3,18)
 	fmul(10,10,5)
-	FMOVQ 5888(R19), F18
+	FMOVQ 5952(R19), F18
 	fmul(18,18,7)
 	fadd(10,10,18)
 	fsub(3,16,3)
@@ -22373,25 +22502,25 @@ next:
 	bsl(18,10,19)
 	fsub(10,3,16)
 	fsub(28,18,19)
-	FMOVQ 5568(R19), F30
+	FMOVQ 5632(R19), F30
 	fmul(30,30,10)
-	FMOVQ 5632(R19), F6
+	FMOVQ 5696(R19), F6
 	fmul(31,6,28)
 	fadd(30,30,31)
 	fmul(10,6,10)
-	FMOVQ 5696(R19), F31
+	FMOVQ 5760(R19), F31
 	fmul(28,31,28)
 	fadd(10,10,28)
 	fadd(5,5,30)
 	fadd(7,7,10)
-	FMOVQ 4928(R19), F10
+	FMOVQ 4992(R19), F10
 	fmul(5,10,5)
 	fcmgt(10,3,5)
 	bsl(10,5,3)
 	fsub(3,3,10)
 	fmul(5,6,10)
 	fsub(5,7,5)
-	FMOVQ 5248(R19), F6
+	FMOVQ 5312(R19), F6
 	fmul(5,6,5)
 	fcmgt(6,18,5)
 	bsl(6,5,18)
@@ -22403,7 +22532,7 @@ next:
 	FMOVQ 512(R20), F6
 	bit(6,5,1)
 	FMOVQ F6, 512(R20)
-	FMOVQ 5008(R19), F6
+	FMOVQ 5072(R19), F6
 	FMOVQ 2256(R19), F7
 	fmul(10,6,7)
 	FMOVQ 2448(R19), F18
@@ -22417,7 +22546,7 @@ next:
 	and16b(6,6,10)
 	fadd(12,12,28)
 	bsl(6,12,29)
-	FMOVQ 5328(R19), F12
+	FMOVQ 5392(R19), F12
 	fmul(7,12,7)
 	fcmgt(28,7,18)
 	PRFM 576(R26), PLDL1KEEP
@@ -22427,13 +22556,13 @@ next:
 	and16b(0,0,10)
 	fadd(4,4,28)
 	bsl(0,4,29)
-	FMOVQ 5776(R19), F4
+	FMOVQ 5840(R19), F4
 	fmul(4,4,6)
-	FMOVQ 5840(R19), F7
+	FMOVQ 5904(R19), F7
 	fmul(10,7,0)
 	fadd(4,4,10)
 	fmul(7,7,6)
-	FMOVQ 5904(R19), F10
+	FMOVQ 5968(R19), F10
 	fmul(10,10,0)
 	fadd(7,7,10)
 	fsub(4,25,4)
@@ -22446,32 +22575,32 @@ next:
 	PRFM 320(R26), PLDL1KEEP
 	fsub(7,4,25)
 	fsub(12,10,27)
-	FMOVQ 5584(R19), F18
+	FMOVQ 5648(R19), F18
 	fmul(18,18,7)
-	FMOVQ 5648(R19), F28
+	FMOVQ 5712(R19), F28
 	fmul(29,28,12)
 	fadd(18,18,29)
 	fmul(7,28,7)
-	FMOVQ 5712(R19), F29
+	FMOVQ 5776(R19), F29
 	fmul(12,29,12)
 	fadd(7,7,12)
 	fadd(6,6,18)
 	fadd(0,0,7)
-	FMOVQ 4944(R19), F7
+	FMOVQ 5008(R19), F7
 	fmul(6,7,6)
 	fcmgt(7,4,6)
 	bsl(7,6,4)
 	fsub(4,4,7)
 	fmul(6,28,7)
 	fsub(0,0,6)
-	FMOVQ 5264(R19), F6
+	FMOVQ 5328(R19), F6
 	fmul(0,6,0)
 	fcmgt(6,10,0)
 	bsl(6,0,10)
 	fsub(0,10,6)
 	FMOVQ 464(R20), F6
 	bit(6,4,2)
-	PRFM 5440(R26), PLDL1KEEP
+	PRFM 5184(R26), PLDL1KEEP
 	FMOVQ F6, 464(R20)
 	FMOVQ 528(R20), F6
 	bit(6,0,2)
@@ -22910,19 +23039,19 @@ end2_28:
 	ADD $32, R25
 	ANDS $63, R25
 	BNE next
-	ADD $5888, R19
+	ADD $5952, R19
 	ADD $640, R20
 	B next
 last:
 	VDUP R23, V0.S4
-	ADD $5952, R19, R26
+	ADD $6016, R19, R26
 	ADD R25<<1, R26
 	ADD R25, R26
 	PRFM 4864(R26), PLDL1KEEP
 	FMOVQ 0(R24), F1
 	cmgt(0,0,1)
-	FMOVQ 5312(R19), F1
-	FMOVQ 4992(R19), F2
+	FMOVQ 5376(R19), F1
+	FMOVQ 5056(R19), F2
 	fcmgt(3,1,2)
 	bsl(3,2,1)
 	FMOVQ 48(RSP), F1
@@ -22950,7 +23079,7 @@ last:
 	ADD R3<<5, R16, R3
 	FLDPQ 0(R0), (F5, F6)
 	FMOVQ 0(R1), F7
-	PRFM 5120(R26), PLDL1KEEP
+	PRFM 5376(R26), PLDL1KEEP
 	FMOVQ 16(R1), F8
 	FLDPQ 0(R2), (F9, F10)
 	FLDPQ 0(R3), (F11, F12)
@@ -23067,22 +23196,22 @@ last:
 	FMOVQ 640(R19), F20
 	fmul(21,21,20)
 	fadd(19,19,21)
-	FMOVQ 5120(R19), F21
+	FMOVQ 5184(R19), F21
 	FMOVQ F6, 112(RSP)
 	fmul(6,21,13)
 	FMOVQ F7, 128(RSP)
-	FMOVQ 5184(R19), F7
+	FMOVQ 5248(R19), F7
 	FMOVQ F10, 144(RSP)
 	fmul(10,7,19)
 	fadd(6,6,10)
 	fadd(6,6,2)
-	FMOVQ 5440(R19), F10
+	FMOVQ 5504(R19), F10
 	fmul(13,10,13)
-	FMOVQ 5504(R19), F20
+	FMOVQ 5568(R19), F20
 	fmul(19,20,19)
 	fadd(13,13,19)
 	fadd(2,13,2)
-	FMOVQ 4992(R19), F13
+	FMOVQ 5056(R19), F13
 	FMOVQ 2240(R19), F19
 	fmul(17,13,19)
 	FMOVQ 2432(R19), F14
@@ -23098,7 +23227,7 @@ last:
 	fadd(6,6,27)
 	FMOVQ 32(R24), F27
 	bsl(13,6,27)
-	FMOVQ 5312(R19), F6
+	FMOVQ 5376(R19), F6
 	fmul(19,6,19)
 	fcmgt(29,19,14)
 	bsl(29,19,14)
@@ -23107,14 +23236,14 @@ last:
 	and16b(1,1,17)
 	fadd(2,2,29)
 	bsl(1,2,27)
-	FMOVQ 5760(R19), F2
+	FMOVQ 5824(R19), F2
 	fmul(2,2,13)
-	FMOVQ 5824(R19), F6
+	FMOVQ 5888(R19), F6
 	fmul(14,6,1)
 	PRFM 256(R26), PLDL1KEEP
 	fadd(2,2,14)
 	fmul(6,6,13)
-	FMOVQ 5888(R19), F14
+	FMOVQ 5952(R19), F14
 	fmul(14,14,1)
 	fadd(6,6,14)
 	fsub(2,15,2)
@@ -23126,26 +23255,26 @@ last:
 	bsl(14,6,18)
 	fsub(6,2,15)
 	fsub(17,14,18)
-	FMOVQ 5568(R19), F19
+	FMOVQ 5632(R19), F19
 	fmul(19,19,6)
-	FMOVQ 5632(R19), F27
+	FMOVQ 5696(R19), F27
 	fmul(29,27,17)
 	fadd(19,19,29)
 	fmul(6,27,6)
-	FMOVQ 5696(R19), F29
+	FMOVQ 5760(R19), F29
 	fmul(17,29,17)
 	fadd(6,6,17)
 	fadd(13,13,19)
 	fadd(1,1,6)
-	FMOVQ 4928(R19), F6
+	FMOVQ 4992(R19), F6
 	fmul(6,6,13)
-	PRFM 5376(R26), PLDL1KEEP
+	PRFM 5120(R26), PLDL1KEEP
 	fcmgt(13,2,6)
 	bsl(13,6,2)
 	fsub(2,2,13)
 	fmul(6,27,13)
 	fsub(1,1,6)
-	FMOVQ 5248(R19), F6
+	FMOVQ 5312(R19), F6
 	fmul(1,6,1)
 	fcmgt(6,14,1)
 	bsl(6,1,14)
@@ -23373,7 +23502,7 @@ SPLAT(storeContacts2Constants,96,0x3dcccccd)
 SPLAT(storeContacts2Constants,112,0x3f800000)
 SPLAT(storeContacts2Constants,128,0x1)
 GLOBL storeContacts2Constants<>(SB), RODATA|NOPTR, $144
-TEXT ·StoreContacts2NEON(SB), 0, $200-48
+TEXT ·StoreContacts2NEON(SB), 0, $216-48
 	MOVD count+0(FP), R23
 	MOVD $storeContacts2Constants<>(SB), R24
 	MOVD ZR, R25
@@ -23389,14 +23518,14 @@ TEXT ·StoreContacts2NEON(SB), 0, $200-48
 next:
 	CMP $4, R23
 	BLE last
-	ADD $5952, R20, R26
+	ADD $6016, R20, R26
 	ADD R25<<1, R26
 	ADD R25, R26
-	PRFM 4864(R26), PLDL1KEEP
-	FMOVQ 5056(R20), F0
+	PRFM 5120(R26), PLDL1KEEP
+	FMOVQ 5120(R20), F0
 	FMOVQ 176(RSP), F1
 	fmul(0,0,1)
-	FMOVQ 5376(R20), F2
+	FMOVQ 5440(R20), F2
 	fmul(2,2,1)
 	FMOVQ 32(R24), F3
 	facgt(4,0,3)
@@ -23405,8 +23534,8 @@ next:
 	fminnm(4,4,5)
 	facgt(6,2,3)
 	and16b(6,2,6)
-	PRFM 5376(R26), PLDL1KEEP
 	fminnm(6,6,5)
+	PRFM 5376(R26), PLDL1KEEP
 	FMOVQ 0(R19), F7
 	FMOVQ 64(R24), F8
 	smax(7,7,8)
@@ -23435,333 +23564,340 @@ next:
 	FSTPD (F4, F6), 112(R2)
 	zip2d(4,4,6)
 	FMOVQ F4, 112(R3)
-	PRFM 2816(R26), PLDL1KEEP
-	FMOVQ 3008(R20), F4
-	fmul(4,4,1)
-	FMOVQ 3072(R20), F10
-	fmul(10,10,1)
-	FMOVQ 3136(R20), F11
-	fmul(11,11,1)
-	FMOVQ 3200(R20), F12
-	fmul(12,12,1)
-	FMOVQ 3264(R20), F13
-	fmul(13,13,1)
-	FMOVQ 3328(R20), F14
-	fmul(14,14,1)
 	PRFM 3072(R26), PLDL1KEEP
-	FMOVQ 320(R20), F15
-	fmul(16,15,12)
-	FMOVQ 384(R20), F17
-	fmul(18,17,12)
-	FMOVQ 448(R20), F19
-	fmul(12,19,12)
-	FMOVQ 512(R20), F20
-	fmul(21,13,20)
-	fadd(16,16,21)
-	FMOVQ 576(R20), F21
-	fmul(22,13,21)
-	fadd(18,18,22)
-	FMOVQ 640(R20), F22
-	fmul(13,13,22)
-	fadd(12,12,13)
-	PRFM 3328(R26), PLDL1KEEP
-	FMOVQ 3904(R20), F13
-	fmul(11,11,13)
-	FMOVQ 128(R20), F13
-	fmul(13,14,13)
-	fadd(13,16,13)
-	FMOVQ 192(R20), F16
-	fmul(16,14,16)
-	fadd(16,18,16)
-	FMOVQ 256(R20), F18
-	fmul(14,14,18)
-	fadd(12,12,14)
-	fmul(14,15,4)
-	fmul(15,17,4)
-	fmul(4,19,4)
-	PRFM 256(R26), PLDL1KEEP
-	fmul(17,10,20)
-	fadd(14,14,17)
-	fmul(17,10,21)
-	fadd(15,15,17)
-	fmul(10,10,22)
-	fadd(4,4,10)
-	facgt(10,14,3)
-	and16b(10,14,10)
-	facgt(14,15,3)
-	and16b(14,15,14)
-	facgt(15,4,3)
-	and16b(4,4,15)
-	facgt(15,11,3)
-	PRFM 512(R26), PLDL1KEEP
-	and16b(11,11,15)
-	facgt(15,13,3)
-	and16b(13,13,15)
-	facgt(15,16,3)
-	and16b(15,16,15)
-	facgt(16,12,3)
-	and16b(12,12,16)
-	fadd(0,0,2)
-	FMOVQ 2368(R20), F2
-	fcmgt0(2,2)
-	PRFM 3840(R26), PLDL1KEEP
-	fcmgt0(16,0)
-	FMOVQ 3456(R20), F17
-	and16b(16,17,16)
-	FMOVQ 3392(R20), F17
-	fmul(18,0,17)
-	FMOVQ 3648(R20), F19
-	fsub(18,18,19)
-	FMOVQ 3520(R20), F20
-	fmul(18,18,20)
-	fadd(18,19,18)
-	fmul(17,16,17)
-	fcmgt(19,18,17)
-	bsl(19,18,17)
-	and16b(17,19,2)
-	facgt(18,17,3)
-	PRFM 0(R26), PLDL1KEEP
-	and16b(17,17,18)
-	fminnm(17,17,5)
-	FMOVQ 96(R24), F18
-	fmul(19,6,18)
-	FMOVQ 112(R24), F21
-	fmaxnm(19,19,21)
-	fmul(16,16,19)
-	fmul(0,0,6)
-	FMOVQ 3712(R20), F19
-	fsub(0,0,19)
-	fmul(0,0,20)
-	fadd(0,19,0)
-	fmul(16,16,6)
-	PRFM 2304(R26), PLDL1KEEP
-	fcmgt(19,0,16)
-	bsl(19,0,16)
-	and16b(0,19,2)
-	facgt(2,0,3)
-	and16b(0,0,2)
-	fminnm(0,0,5)
-	FMOVQ 2752(R20), F2
-	FMOVQ 3584(R20), F16
-	zip1(19,2,16)
-	zip1(20,17,0)
-	zip2(2,2,16)
-	zip2(16,17,0)
-	FSTPD (F19, F20), 96(R0)
-	zip2d(19,19,20)
-	FMOVQ F19, 96(R1)
-	FSTPD (F2, F16), 96(R2)
-	PRFM 2560(R26), PLDL1KEEP
-	zip2d(2,2,16)
-	FMOVQ F2, 96(R3)
-	fcmgt(2,17,0)
-	bsl(2,17,0)
-	FMOVQ 192(RSP), F0
-	fcmgt(2,2,0)
-	FMOVQ 128(R24), F16
-	and16b(2,2,16)
-	FMOVQ F2, 3840(R20)
-	zip1(2,10,14)
-	zip1(17,4,11)
-	zip2(10,10,14)
-	zip2(4,4,11)
-	PRFM 3584(R26), PLDL1KEEP
-	zip1(11,13,15)
-	zip1(14,12,6)
-	zip2(13,13,15)
-	zip2(12,12,6)
-	FSTPD (F2, F17), 128(R0)
-	FSTPD (F11, F14), 144(R0)
-	zip2d(2,2,17)
-	zip2d(11,11,14)
-	FSTPQ (F2, F11), 128(R1)
-	FSTPD (F10, F4), 128(R2)
-	FSTPD (F13, F12), 144(R2)
-	zip2d(2,10,4)
-	zip2d(4,13,12)
-	PRFM 4928(R26), PLDL1KEEP
-	FSTPQ (F2, F4), 128(R3)
-	VDUP R23, V2.S4
-	FMOVQ 16(R24), F4
-	cmgt(2,2,4)
-	FMOVQ 5072(R20), F4
+	FMOVQ 3072(R20), F4
 	fmul(4,4,1)
-	FMOVQ 5392(R20), F7
-	fmul(7,7,1)
-	facgt(10,4,3)
-	and16b(10,4,10)
-	fminnm(10,10,5)
-	PRFM 5440(R26), PLDL1KEEP
-	facgt(11,7,3)
-	and16b(11,7,11)
-	fminnm(11,11,5)
-	FMOVQ 16(R19), F12
-	orn(2,12,2)
-	smax(2,2,8)
-	mul4s(2,2,9)
-	zip1(8,10,11)
-	zip2(9,10,11)
+	VDUP R23, V10.S4
+	FMOVQ 16(R24), F11
+	cmgt(10,10,11)
+	FMOVQ 5136(R20), F11
+	fmul(11,11,1)
+	FMOVQ 5456(R20), F12
+	fmul(12,12,1)
+	facgt(13,11,3)
+	and16b(13,11,13)
+	fminnm(13,13,5)
+	facgt(14,12,3)
+	and16b(14,12,14)
+	fminnm(14,14,5)
+	PRFM 5184(R26), PLDL1KEEP
+	FMOVQ 16(R19), F15
+	orn(10,15,10)
+	smax(8,10,8)
+	mul4s(8,8,9)
+	zip1(9,13,14)
+	zip2(10,13,14)
 	MOVD manifolds+24(FP), R16
 	ADD $16, RSP, R17
-	smov(0,2,0)
-	ADDS R0<<5, R16, R0
-	CSEL HS, R17, R0, R0
-	smov(1,2,1)
-	ADDS R1<<5, R16, R1
-	CSEL HS, R17, R1, R1
-	smov(2,2,2)
-	ADDS R2<<5, R16, R2
-	CSEL HS, R17, R2, R2
-	smov(3,2,3)
-	ADDS R3<<5, R16, R3
-	CSEL HS, R17, R3, R3
-	FSTPD (F8, F6), 112(R0)
-	zip2d(8,8,6)
-	FMOVQ F8, 112(R1)
-	FSTPD (F9, F6), 112(R2)
-	zip2d(8,9,6)
-	PRFM 2880(R26), PLDL1KEEP
-	FMOVQ F8, 112(R3)
-	FMOVQ 3024(R20), F8
-	fmul(8,8,1)
+	smov(4,8,0)
+	ADDS R4<<5, R16, R4
+	CSEL HS, R17, R4, R4
+	smov(5,8,1)
+	ADDS R5<<5, R16, R5
+	CSEL HS, R17, R5, R5
+	smov(6,8,2)
+	ADDS R6<<5, R16, R6
+	CSEL HS, R17, R6, R6
+	smov(7,8,3)
+	ADDS R7<<5, R16, R7
+	CSEL HS, R17, R7, R7
+	FSTPD (F9, F6), 112(R4)
+	zip2d(9,9,6)
+	FMOVQ F9, 112(R5)
+	FSTPD (F10, F6), 112(R6)
+	zip2d(9,10,6)
+	FMOVQ F9, 112(R7)
 	FMOVQ 3088(R20), F9
 	fmul(9,9,1)
-	FMOVQ 3152(R20), F10
+	PRFM 5440(R26), PLDL1KEEP
+	FMOVQ 3136(R20), F10
 	fmul(10,10,1)
-	FMOVQ 3216(R20), F11
-	fmul(11,11,1)
-	FMOVQ 3280(R20), F12
-	fmul(12,12,1)
-	FMOVQ 3344(R20), F13
-	fmul(1,13,1)
+	FMOVQ 3200(R20), F13
+	fmul(13,13,1)
+	FMOVQ 3264(R20), F14
+	fmul(14,14,1)
+	FMOVQ 3328(R20), F15
+	fmul(15,15,1)
+	FMOVQ 3392(R20), F16
+	fmul(16,16,1)
+	FMOVQ 320(R20), F17
+	fmul(18,17,14)
+	FMOVQ 384(R20), F19
+	fmul(20,19,14)
+	FMOVQ 448(R20), F21
+	fmul(14,21,14)
 	PRFM 3136(R26), PLDL1KEEP
-	FMOVQ 336(R20), F13
-	fmul(14,13,11)
-	FMOVQ 400(R20), F15
-	fmul(17,15,11)
-	FMOVQ 464(R20), F19
-	fmul(11,19,11)
-	FMOVQ 528(R20), F20
-	fmul(22,12,20)
-	fadd(14,14,22)
-	FMOVQ 592(R20), F22
-	fmul(23,12,22)
-	fadd(17,17,23)
-	FMOVQ 656(R20), F23
-	fmul(12,12,23)
+	FMOVQ 512(R20), F22
+	fmul(23,15,22)
+	fadd(18,18,23)
+	FMOVQ 576(R20), F23
+	fmul(24,15,23)
+	fadd(20,20,24)
+	FMOVQ 640(R20), F24
+	fmul(15,15,24)
+	fadd(14,14,15)
+	FMOVQ 3968(R20), F15
+	fmul(13,13,15)
+	FMOVQ 128(R20), F15
+	fmul(15,16,15)
+	fadd(15,18,15)
+	PRFM 3328(R26), PLDL1KEEP
+	FMOVQ 192(R20), F18
+	fmul(18,16,18)
+	fadd(18,20,18)
+	FMOVQ 256(R20), F20
+	fmul(16,16,20)
+	fadd(14,14,16)
+	FMOVQ 3152(R20), F16
+	fmul(16,16,1)
+	FMOVQ 3216(R20), F20
+	fmul(20,20,1)
+	FMOVQ 3280(R20), F25
+	fmul(25,25,1)
+	FMOVQ 3344(R20), F26
+	fmul(26,26,1)
+	FMOVQ 3408(R20), F27
+	fmul(1,27,1)
+	PRFM 256(R26), PLDL1KEEP
+	FMOVQ 336(R20), F27
+	fmul(28,27,25)
+	FMOVQ 400(R20), F29
+	fmul(30,29,25)
+	FMOVQ 464(R20), F31
+	fmul(25,31,25)
+	FMOVQ F8, 208(RSP)
+	FMOVQ 528(R20), F8
+	fmul(6,26,8)
+	fadd(6,28,6)
+	FMOVQ 592(R20), F28
+	fmul(5,26,28)
+	fadd(5,30,5)
+	FMOVQ 656(R20), F30
+	fmul(26,26,30)
+	fadd(25,25,26)
+	FMOVQ 3984(R20), F26
+	fmul(20,20,26)
+	PRFM 512(R26), PLDL1KEEP
+	FMOVQ 144(R20), F26
+	fmul(26,1,26)
+	fadd(6,6,26)
+	FMOVQ 208(R20), F26
+	fmul(26,1,26)
+	fadd(5,5,26)
+	FMOVQ 272(R20), F26
+	fmul(1,1,26)
+	fadd(1,25,1)
+	fmul(17,17,4)
+	fmul(19,19,4)
+	fmul(4,21,4)
+	fmul(21,10,22)
+	fadd(17,17,21)
+	fmul(21,10,23)
+	fadd(19,19,21)
+	PRFM 3840(R26), PLDL1KEEP
+	fmul(10,10,24)
+	fadd(4,4,10)
+	facgt(10,17,3)
+	and16b(10,17,10)
+	facgt(17,19,3)
+	and16b(17,19,17)
+	facgt(19,4,3)
+	and16b(4,4,19)
+	facgt(19,13,3)
+	and16b(13,13,19)
+	facgt(19,15,3)
+	and16b(15,15,19)
+	facgt(19,18,3)
+	and16b(18,18,19)
+	facgt(19,14,3)
+	PRFM 0(R26), PLDL1KEEP
+	and16b(14,14,19)
+	fadd(0,0,2)
+	fmul(2,27,9)
+	fmul(19,29,9)
+	fmul(9,31,9)
+	fmul(8,16,8)
+	fadd(2,2,8)
+	fmul(8,16,28)
+	fadd(8,19,8)
+	fmul(16,16,30)
+	fadd(9,9,16)
+	facgt(16,2,3)
+	and16b(2,2,16)
+	facgt(16,8,3)
+	and16b(8,8,16)
 	PRFM 3392(R26), PLDL1KEEP
+	facgt(16,9,3)
+	and16b(9,9,16)
+	facgt(16,20,3)
+	and16b(16,20,16)
+	facgt(19,6,3)
+	and16b(6,6,19)
+	facgt(19,5,3)
+	and16b(5,5,19)
+	facgt(19,1,3)
+	and16b(1,1,19)
 	fadd(11,11,12)
-	FMOVQ 3920(R20), F12
-	fmul(10,10,12)
-	FMOVQ 144(R20), F12
-	fmul(12,1,12)
-	fadd(12,14,12)
-	FMOVQ 208(R20), F14
-	fmul(14,1,14)
-	fadd(14,17,14)
-	FMOVQ 272(R20), F17
-	fmul(1,1,17)
-	fadd(1,11,1)
-	fmul(11,13,8)
-	fmul(13,15,8)
+	FMOVQ 2368(R20), F12
+	fcmgt0(12,12)
 	PRFM 320(R26), PLDL1KEEP
-	fmul(8,19,8)
-	fmul(15,9,20)
-	fadd(11,11,15)
-	fmul(15,9,22)
-	fadd(13,13,15)
-	fmul(9,9,23)
-	fadd(8,8,9)
-	facgt(9,11,3)
-	and16b(9,11,9)
-	facgt(11,13,3)
-	and16b(11,13,11)
-	facgt(13,8,3)
-	and16b(8,8,13)
+	fcmgt0(19,0)
+	FMOVQ 3520(R20), F20
+	and16b(19,20,19)
+	FMOVQ 3456(R20), F20
+	fmul(21,0,20)
+	FMOVQ 3712(R20), F22
+	fsub(21,21,22)
+	FMOVQ 3584(R20), F23
+	fmul(21,21,23)
+	fadd(21,22,21)
+	fmul(20,19,20)
+	fcmgt(22,21,20)
+	bsl(22,21,20)
+	and16b(20,22,12)
 	PRFM 576(R26), PLDL1KEEP
-	facgt(13,10,3)
-	and16b(10,10,13)
-	facgt(13,12,3)
-	and16b(12,12,13)
-	facgt(13,14,3)
-	and16b(13,14,13)
-	facgt(14,1,3)
-	and16b(1,1,14)
-	fadd(4,4,7)
-	FMOVQ 2384(R20), F7
-	fcmgt0(7,7)
+	facgt(21,20,3)
+	and16b(20,20,21)
+	FMOVQ 48(R24), F21
+	fminnm(20,20,21)
+	movi0(22)
+	FMOVQ 96(R24), F24
+	fmul(25,22,24)
+	FMOVQ 112(R24), F26
+	fmaxnm(25,25,26)
+	fmul(19,19,25)
+	fmul(0,0,22)
+	FMOVQ 3776(R20), F25
+	fsub(0,0,25)
+	fmul(0,0,23)
+	fadd(0,25,0)
+	fmul(19,19,22)
+	fcmgt(23,0,19)
 	PRFM 3904(R26), PLDL1KEEP
-	fcmgt0(14,4)
-	FMOVQ 3472(R20), F15
-	and16b(14,15,14)
-	FMOVQ 3408(R20), F15
-	fmul(17,4,15)
-	FMOVQ 3664(R20), F19
-	fsub(17,17,19)
-	FMOVQ 3536(R20), F20
-	fmul(17,17,20)
-	fadd(17,19,17)
-	fmul(15,14,15)
-	fcmgt(19,17,15)
-	bsl(19,17,15)
-	and16b(15,19,7)
+	bsl(23,0,19)
+	and16b(0,23,12)
+	facgt(12,0,3)
+	and16b(0,0,12)
+	fminnm(0,0,21)
+	FMOVQ 192(RSP), F12
+	fcmgt(19,20,12)
+	fcmlt0(23,25)
+	and16b(25,25,19)
+	bsl(23,25,0)
+	FMOVQ 2816(R20), F0
+	FMOVQ 3648(R20), F25
+	zip1(27,0,25)
+	zip1(28,20,23)
+	zip2(0,0,25)
+	zip2(20,20,23)
+	FSTPD (F27, F28), 96(R0)
 	PRFM 64(R26), PLDL1KEEP
-	facgt(17,15,3)
-	and16b(15,15,17)
-	fminnm(15,15,5)
-	fmul(17,6,18)
-	fmaxnm(17,17,21)
-	fmul(14,14,17)
-	fmul(4,4,6)
-	FMOVQ 3728(R20), F17
-	fsub(4,4,17)
-	fmul(4,4,20)
-	fadd(4,17,4)
-	fmul(14,14,6)
-	fcmgt(17,4,14)
+	zip2d(25,27,28)
+	FMOVQ F25, 96(R1)
+	FSTPD (F0, F20), 96(R2)
+	zip2d(0,0,20)
+	FMOVQ F0, 96(R3)
+	fcmgt(0,23,12)
+	orr(0,19,0)
+	FMOVQ 128(R24), F19
+	and16b(0,0,19)
+	FMOVQ F0, 3904(R20)
+	zip1(0,10,17)
+	zip1(20,4,13)
+	zip2(10,10,17)
+	zip2(4,4,13)
+	zip1(13,15,18)
+	PRFM 2304(R26), PLDL1KEEP
+	zip1(17,14,22)
+	zip2(15,15,18)
+	zip2(14,14,22)
+	FSTPD (F0, F20), 128(R0)
+	FSTPD (F13, F17), 144(R0)
+	zip2d(0,0,20)
+	zip2d(13,13,17)
+	FSTPQ (F0, F13), 128(R1)
+	FSTPD (F10, F4), 128(R2)
+	FSTPD (F15, F14), 144(R2)
+	zip2d(0,10,4)
+	zip2d(4,15,14)
+	FSTPQ (F0, F4), 128(R3)
+	PRFM 3584(R26), PLDL1KEEP
+	FMOVQ 2384(R20), F0
+	fcmgt0(0,0)
+	fcmgt0(4,11)
+	FMOVQ 3536(R20), F7
+	and16b(4,7,4)
+	FMOVQ 3472(R20), F7
+	fmul(10,11,7)
+	FMOVQ 3728(R20), F13
+	fsub(10,10,13)
+	FMOVQ 3600(R20), F14
+	fmul(10,10,14)
+	fadd(10,13,10)
+	fmul(7,4,7)
+	PRFM 2816(R26), PLDL1KEEP
+	fcmgt(13,10,7)
+	bsl(13,10,7)
+	and16b(7,13,0)
+	facgt(10,7,3)
+	and16b(7,7,10)
+	fminnm(7,7,21)
+	fmul(10,22,24)
+	fmaxnm(10,10,26)
+	fmul(4,4,10)
+	fmul(10,11,22)
+	FMOVQ 3792(R20), F11
+	fsub(10,10,11)
+	fmul(10,10,14)
+	fadd(10,11,10)
+	fmul(4,4,22)
 	PRFM 2368(R26), PLDL1KEEP
-	bsl(17,4,14)
-	and16b(4,17,7)
-	facgt(3,4,3)
-	and16b(3,4,3)
-	fminnm(3,3,5)
-	FMOVQ 2768(R20), F4
-	FMOVQ 3600(R20), F5
-	zip1(7,4,5)
-	zip1(14,15,3)
-	zip2(4,4,5)
-	zip2(5,15,3)
-	FSTPD (F7, F14), 96(R0)
-	zip2d(7,7,14)
-	FMOVQ F7, 96(R1)
-	FSTPD (F4, F5), 96(R2)
-	zip2d(4,4,5)
-	PRFM 2624(R26), PLDL1KEEP
-	FMOVQ F4, 96(R3)
-	fcmgt(4,15,3)
-	bsl(4,15,3)
-	fcmgt(0,4,0)
-	and16b(0,0,16)
-	FMOVQ F0, 3856(R20)
-	zip1(0,9,11)
-	zip1(3,8,10)
-	zip2(4,9,11)
-	zip2(5,8,10)
-	zip1(7,12,13)
-	zip1(8,1,6)
-	zip2(9,12,13)
+	fcmgt(13,10,4)
+	bsl(13,10,4)
+	and16b(0,13,0)
+	facgt(3,0,3)
+	and16b(0,0,3)
+	fminnm(0,0,21)
+	fcmgt(3,7,12)
+	fcmlt0(4,11)
+	and16b(10,11,3)
+	bsl(4,10,0)
+	FMOVQ 2832(R20), F0
+	FMOVQ 3664(R20), F10
+	zip1(11,0,10)
+	zip1(13,7,4)
+	zip2(0,0,10)
+	zip2(7,7,4)
+	FSTPD (F11, F13), 96(R4)
 	PRFM 3648(R26), PLDL1KEEP
-	zip2(1,1,6)
-	FSTPD (F0, F3), 128(R0)
-	FSTPD (F7, F8), 144(R0)
+	zip2d(10,11,13)
+	FMOVQ F10, 96(R5)
+	FSTPD (F0, F7), 96(R6)
+	zip2d(0,0,7)
+	FMOVQ F0, 96(R7)
+	fcmgt(0,4,12)
+	orr(0,3,0)
+	and16b(0,0,19)
+	FMOVQ F0, 3920(R20)
+	zip1(0,2,8)
+	zip1(3,9,16)
+	zip2(2,2,8)
+	zip2(4,9,16)
+	zip1(7,6,5)
+	zip1(8,1,22)
+	PRFM 2880(R26), PLDL1KEEP
+	zip2(5,6,5)
+	zip2(1,1,22)
+	FSTPD (F0, F3), 128(R4)
+	FSTPD (F7, F8), 144(R4)
 	zip2d(0,0,3)
 	zip2d(3,7,8)
-	FSTPQ (F0, F3), 128(R1)
-	FSTPD (F4, F5), 128(R2)
-	FSTPD (F9, F1), 144(R2)
-	zip2d(0,4,5)
-	zip2d(1,9,1)
-	FSTPQ (F0, F1), 128(R3)
+	FSTPQ (F0, F3), 128(R5)
+	FSTPD (F2, F4), 128(R6)
+	FSTPD (F5, F1), 144(R6)
+	zip2d(0,2,4)
+	zip2d(1,5,1)
+	FSTPQ (F0, F1), 128(R7)
 	SUBS $8, R23
 	BLE done
 	ADD $32, R19
@@ -23770,20 +23906,20 @@ next:
 	ANDS $63, R25
 	BNE next
 	ADD $256, R19
-	ADD $5888, R20
+	ADD $5952, R20
 	B next
 last:
 	VDUP R23, V0.S4
-	ADD $5952, R20, R26
+	ADD $6016, R20, R26
 	ADD R25<<1, R26
 	ADD R25, R26
-	PRFM 4864(R26), PLDL1KEEP
+	PRFM 5120(R26), PLDL1KEEP
 	FMOVQ 0(R24), F1
 	cmgt(0,0,1)
-	FMOVQ 5056(R20), F1
+	FMOVQ 5120(R20), F1
 	FMOVQ 176(RSP), F2
 	fmul(1,1,2)
-	FMOVQ 5376(R20), F3
+	FMOVQ 5440(R20), F3
 	fmul(3,3,2)
 	FMOVQ 32(R24), F4
 	facgt(5,1,4)
@@ -23791,8 +23927,8 @@ last:
 	FMOVQ 48(R24), F6
 	fminnm(5,5,6)
 	facgt(7,3,4)
-	PRFM 5376(R26), PLDL1KEEP
 	and16b(7,3,7)
+	PRFM 5376(R26), PLDL1KEEP
 	fminnm(7,7,6)
 	FMOVQ 0(R19), F8
 	orn(0,8,0)
@@ -23821,24 +23957,24 @@ last:
 	zip2d(8,8,7)
 	FMOVQ F8, 112(R1)
 	FSTPD (F5, F7), 112(R2)
-	PRFM 2816(R26), PLDL1KEEP
 	zip2d(5,5,7)
 	FMOVQ F5, 112(R3)
-	FMOVQ 3008(R20), F5
-	fmul(5,5,2)
-	FMOVQ 3072(R20), F8
-	fmul(8,8,2)
-	FMOVQ 3136(R20), F9
-	fmul(9,9,2)
-	FMOVQ 3200(R20), F10
-	fmul(10,10,2)
-	FMOVQ 3264(R20), F11
-	fmul(11,11,2)
-	FMOVQ 3328(R20), F12
-	fmul(2,12,2)
 	PRFM 3072(R26), PLDL1KEEP
+	FMOVQ 3072(R20), F5
+	fmul(5,5,2)
+	FMOVQ 3136(R20), F8
+	fmul(8,8,2)
+	FMOVQ 3200(R20), F9
+	fmul(9,9,2)
+	FMOVQ 3264(R20), F10
+	fmul(10,10,2)
+	FMOVQ 3328(R20), F11
+	fmul(11,11,2)
+	FMOVQ 3392(R20), F12
+	fmul(2,12,2)
 	FMOVQ 320(R20), F12
 	fmul(13,12,10)
+	PRFM 3328(R26), PLDL1KEEP
 	FMOVQ 384(R20), F14
 	fmul(15,14,10)
 	FMOVQ 448(R20), F16
@@ -23851,10 +23987,10 @@ last:
 	fadd(15,15,19)
 	FMOVQ 640(R20), F19
 	fmul(11,11,19)
-	PRFM 3328(R26), PLDL1KEEP
 	fadd(10,10,11)
-	FMOVQ 3904(R20), F11
+	FMOVQ 3968(R20), F11
 	fmul(9,9,11)
+	PRFM 256(R26), PLDL1KEEP
 	FMOVQ 128(R20), F11
 	fmul(11,2,11)
 	fadd(11,13,11)
@@ -23866,7 +24002,6 @@ last:
 	fadd(2,10,2)
 	fmul(10,12,5)
 	fmul(12,14,5)
-	PRFM 256(R26), PLDL1KEEP
 	fmul(5,16,5)
 	fmul(14,8,17)
 	fadd(10,10,14)
@@ -23874,6 +24009,7 @@ last:
 	fadd(12,12,14)
 	fmul(8,8,19)
 	fadd(5,5,8)
+	PRFM 512(R26), PLDL1KEEP
 	facgt(8,10,4)
 	and16b(8,10,8)
 	facgt(10,12,4)
@@ -23881,7 +24017,6 @@ last:
 	facgt(12,5,4)
 	and16b(5,5,12)
 	facgt(12,9,4)
-	PRFM 512(R26), PLDL1KEEP
 	and16b(9,9,12)
 	facgt(12,11,4)
 	and16b(11,11,12)
@@ -23890,26 +24025,26 @@ last:
 	facgt(13,2,4)
 	and16b(2,2,13)
 	fadd(1,1,3)
+	PRFM 3840(R26), PLDL1KEEP
 	FMOVQ 2368(R20), F3
 	fcmgt0(3,3)
 	fcmgt0(13,1)
-	PRFM 3840(R26), PLDL1KEEP
-	FMOVQ 3456(R20), F14
+	FMOVQ 3520(R20), F14
 	and16b(13,14,13)
-	FMOVQ 3392(R20), F14
+	FMOVQ 3456(R20), F14
 	fmul(15,1,14)
-	FMOVQ 3648(R20), F16
+	FMOVQ 3712(R20), F16
 	fsub(15,15,16)
-	FMOVQ 3520(R20), F17
+	FMOVQ 3584(R20), F17
 	fmul(15,15,17)
 	fadd(15,16,15)
 	fmul(14,13,14)
 	fcmgt(16,15,14)
+	PRFM 0(R26), PLDL1KEEP
 	bsl(16,15,14)
 	and16b(14,16,3)
 	facgt(15,14,4)
 	and16b(14,14,15)
-	PRFM 0(R26), PLDL1KEEP
 	fminnm(14,14,6)
 	FMOVQ 96(R24), F15
 	fmul(15,7,15)
@@ -23917,46 +24052,49 @@ last:
 	fmaxnm(15,15,16)
 	fmul(13,13,15)
 	fmul(1,1,7)
-	FMOVQ 3712(R20), F15
+	FMOVQ 3776(R20), F15
 	fsub(1,1,15)
 	fmul(1,1,17)
 	fadd(1,15,1)
 	fmul(13,13,7)
-	fcmgt(15,1,13)
-	bsl(15,1,13)
 	PRFM 2304(R26), PLDL1KEEP
-	and16b(1,15,3)
+	fcmgt(16,1,13)
+	bsl(16,1,13)
+	and16b(1,16,3)
 	facgt(3,1,4)
 	and16b(1,1,3)
 	fminnm(1,1,6)
-	FMOVQ 2752(R20), F3
-	FMOVQ 3584(R20), F4
-	zip1(6,3,4)
-	zip1(13,14,1)
-	zip2(3,3,4)
-	zip2(4,14,1)
-	FSTPD (F6, F13), 96(R0)
-	zip2d(6,6,13)
-	FMOVQ F6, 96(R1)
-	FSTPD (F3, F4), 96(R2)
-	zip2d(3,3,4)
-	FMOVQ F3, 96(R3)
-	PRFM 2560(R26), PLDL1KEEP
-	fcmgt(3,14,1)
-	bsl(3,14,1)
-	FMOVQ 192(RSP), F1
-	fcmgt(1,3,1)
+	FMOVQ 192(RSP), F3
+	fcmgt(4,14,3)
+	fcmlt0(6,15)
+	and16b(13,15,4)
+	bsl(6,13,1)
+	FMOVQ 2816(R20), F1
+	FMOVQ 3648(R20), F13
+	zip1(15,1,13)
+	zip1(16,14,6)
+	zip2(1,1,13)
+	zip2(13,14,6)
+	PRFM 3584(R26), PLDL1KEEP
+	FSTPD (F15, F16), 96(R0)
+	zip2d(14,15,16)
+	FMOVQ F14, 96(R1)
+	FSTPD (F1, F13), 96(R2)
+	zip2d(1,1,13)
+	FMOVQ F1, 96(R3)
+	fcmgt(1,6,3)
+	orr(1,4,1)
 	FMOVQ 128(R24), F3
 	and16b(1,1,3)
-	FMOVQ F1, 3840(R20)
+	FMOVQ F1, 3904(R20)
 	zip1(1,8,10)
 	zip1(3,5,9)
 	zip2(4,8,10)
 	zip2(5,5,9)
 	zip1(6,11,12)
+	PRFM 2816(R26), PLDL1KEEP
 	zip1(8,2,7)
 	zip2(9,11,12)
-	PRFM 3584(R26), PLDL1KEEP
 	zip2(2,2,7)
 	FSTPD (F1, F3), 128(R0)
 	FSTPD (F6, F8), 144(R0)
@@ -24361,7 +24499,7 @@ next:
 	ANDS $63, R25
 	BNE next
 	ADD $256, R19
-	ADD $5888, R20
+	ADD $5952, R20
 	ADD $2496, R21
 	B next
 last:
@@ -24593,13 +24731,13 @@ TEXT ·FindImpacts2NEON(SB), 0, $296-56
 next:
 	CMP $4, R23
 	BLE last
-	FMOVQ 2496(R19), F0
+	FMOVQ 2560(R19), F0
 	FMOVQ 32(R24), F1
 	cmeq(0,0,1)
 	VDUP R23, V2.S4
 	FMOVQ 16(R24), F3
 	cmgt(2,2,3)
-	FMOVQ 2512(R19), F3
+	FMOVQ 2576(R19), F3
 	cmeq(3,3,1)
 	and16b(2,2,3)
 	orr(3,0,2)
@@ -24831,28 +24969,28 @@ next:
 	FMOVQ 640(R19), F20
 	fmul(20,6,20)
 	fadd(19,19,20)
-	FMOVQ 5120(R19), F20
+	FMOVQ 5184(R19), F20
 	fmul(20,20,18)
-	FMOVQ 5184(R19), F21
+	FMOVQ 5248(R19), F21
 	fmul(21,21,19)
 	fadd(20,20,21)
 	fadd(20,20,10)
-	FMOVQ 5440(R19), F21
-	fmul(18,21,18)
 	FMOVQ 5504(R19), F21
+	fmul(18,21,18)
+	FMOVQ 5568(R19), F21
 	fmul(19,21,19)
 	fadd(18,18,19)
 	fadd(10,18,10)
-	FMOVQ 4928(R19), F18
+	FMOVQ 4992(R19), F18
 	fmul(19,20,18)
 	FMOVQ 48(R24), F21
 	fmul(19,19,21)
-	FMOVQ 5056(R19), F22
+	FMOVQ 5120(R19), F22
 	fcmgt(19,22,19)
-	FMOVQ 5248(R19), F22
+	FMOVQ 5312(R19), F22
 	fmul(23,10,22)
 	fmul(23,23,21)
-	FMOVQ 5376(R19), F24
+	FMOVQ 5440(R19), F24
 	fcmgt(23,24,23)
 	FMOVQ 0(R20), F24
 	fcmgt0(25,24)
@@ -24866,7 +25004,7 @@ next:
 	fmul(29,30,29)
 	fneg(31,20)
 	FMOVQ F12, 96(RSP)
-	FMOVQ 4992(R19), F12
+	FMOVQ 5056(R19), F12
 	FMOVQ F11, 112(RSP)
 	fcmgt0(11,12)
 	and16b(11,12,11)
@@ -24922,7 +25060,7 @@ next:
 	fcmlt0(7,4)
 	bic(4,4,7)
 	fneg(7,10)
-	FMOVQ 5312(R19), F11
+	FMOVQ 5376(R19), F11
 	fcmgt0(31,11)
 	and16b(11,11,31)
 	fmul(11,11,12)
@@ -24978,27 +25116,27 @@ next:
 	FMOVQ 656(R19), F16
 	fmul(16,13,16)
 	fadd(5,5,16)
-	FMOVQ 5136(R19), F16
+	FMOVQ 5200(R19), F16
 	fmul(16,16,4)
-	FMOVQ 5200(R19), F22
+	FMOVQ 5264(R19), F22
 	fmul(22,22,5)
 	fadd(16,16,22)
 	fadd(16,16,17)
-	FMOVQ 5456(R19), F22
-	fmul(4,22,4)
 	FMOVQ 5520(R19), F22
+	fmul(4,22,4)
+	FMOVQ 5584(R19), F22
 	fmul(5,22,5)
 	fadd(4,4,5)
 	fadd(4,4,17)
-	FMOVQ 4944(R19), F5
+	FMOVQ 5008(R19), F5
 	fmul(17,16,5)
 	fmul(17,17,21)
-	FMOVQ 5072(R19), F22
+	FMOVQ 5136(R19), F22
 	fcmgt(17,22,17)
-	FMOVQ 5264(R19), F22
+	FMOVQ 5328(R19), F22
 	fmul(23,4,22)
 	fmul(21,23,21)
-	FMOVQ 5392(R19), F23
+	FMOVQ 5456(R19), F23
 	fcmgt(21,23,21)
 	FMOVQ 16(R20), F23
 	fcmgt0(27,23)
@@ -25010,7 +25148,7 @@ next:
 	fmul(26,28,26)
 	fneg(30,16)
 	FMOVQ F13, 224(RSP)
-	FMOVQ 5008(R19), F13
+	FMOVQ 5072(R19), F13
 	FMOVQ F14, 240(RSP)
 	fcmgt0(14,13)
 	and16b(13,13,14)
@@ -25058,7 +25196,7 @@ next:
 	fcmlt0(15,5)
 	bic(5,5,15)
 	fneg(15,4)
-	FMOVQ 5328(R19), F17
+	FMOVQ 5392(R19), F17
 	fcmgt0(23,17)
 	and16b(17,17,23)
 	fmul(12,17,12)
@@ -25109,7 +25247,7 @@ next:
 	fmaxnm(19,19,17)
 	fmul(19,19,19)
 	fdiv(19,17,19)
-	FMOVQ 2624(R19), F21
+	FMOVQ 2688(R19), F21
 	fmul(21,21,19)
 	fcmgt(21,21,5)
 	FMOVQ 176(R24), F22
@@ -25135,7 +25273,7 @@ next:
 	fmaxnm(7,7,17)
 	fmul(7,7,7)
 	fdiv(7,17,7)
-	FMOVQ 2640(R19), F14
+	FMOVQ 2704(R19), F14
 	fmul(14,14,7)
 	fcmgt(14,14,5)
 	fmul(22,15,22)
@@ -25206,9 +25344,9 @@ next:
 	FMOVQ 640(R19), F10
 	fmul(10,12,10)
 	fadd(3,3,10)
-	FMOVQ 2880(R19), F10
-	fsub(8,8,10)
 	FMOVQ 2944(R19), F10
+	fsub(8,8,10)
+	FMOVQ 3008(R19), F10
 	fsub(3,3,10)
 	FMOVQ 176(RSP), F10
 	FMOVQ 128(R19), F12
@@ -25221,7 +25359,7 @@ next:
 	FMOVQ 256(R19), F14
 	fmul(12,12,14)
 	fadd(10,10,12)
-	FMOVQ 3904(R19), F12
+	FMOVQ 3968(R19), F12
 	fmul(10,10,12)
 	FMOVQ 1280(R20), F12
 	bit(12,8,0)
@@ -25232,7 +25370,7 @@ next:
 	FMOVQ 1408(R20), F3
 	bit(3,10,0)
 	FMOVQ F3, 1408(R20)
-	FMOVQ 2560(R19), F3
+	FMOVQ 2624(R19), F3
 	fmul(3,3,19)
 	fadd(8,5,17)
 	fdiv(3,3,8)
@@ -25433,9 +25571,9 @@ next:
 	FMOVQ 656(R19), F3
 	fmul(3,4,3)
 	fadd(0,0,3)
-	FMOVQ 2896(R19), F3
-	fsub(1,1,3)
 	FMOVQ 2960(R19), F3
+	fsub(1,1,3)
+	FMOVQ 3024(R19), F3
 	fsub(0,0,3)
 	FMOVQ 256(RSP), F3
 	FMOVQ 144(R19), F4
@@ -25448,7 +25586,7 @@ next:
 	FMOVQ 272(R19), F6
 	fmul(4,4,6)
 	fadd(3,3,4)
-	FMOVQ 3920(R19), F4
+	FMOVQ 3984(R19), F4
 	fmul(3,3,4)
 	FMOVQ 1296(R20), F4
 	bit(4,1,2)
@@ -25459,7 +25597,7 @@ next:
 	FMOVQ 1424(R20), F0
 	bit(0,3,2)
 	FMOVQ F0, 1424(R20)
-	FMOVQ 2576(R19), F0
+	FMOVQ 2640(R19), F0
 	fmul(0,0,7)
 	fadd(1,5,17)
 	fdiv(0,0,1)
@@ -25609,8 +25747,8 @@ end2_558:
 end2_9:
 	FMOVQ 0(R20), F0
 	fcmgt0(0,0)
-	FMOVQ 5056(R19), F1
-	FMOVQ 5376(R19), F2
+	FMOVQ 5120(R19), F1
+	FMOVQ 5440(R19), F2
 	fadd(1,1,2)
 	fcmgt0(1,1)
 	bic(0,0,1)
@@ -25628,8 +25766,8 @@ end2_9:
 	FMOVQ F0, 320(R20)
 	FMOVQ 16(R20), F0
 	fcmgt0(0,0)
-	FMOVQ 5072(R19), F1
-	FMOVQ 5392(R19), F3
+	FMOVQ 5136(R19), F1
+	FMOVQ 5456(R19), F3
 	fadd(1,1,3)
 	fcmgt0(1,1)
 	bic(0,0,1)
@@ -25651,14 +25789,14 @@ end2_9:
 	ADD $32, R25
 	ANDS $63, R25
 	BNE next
-	ADD $5888, R19
+	ADD $5952, R19
 	ADD $2496, R20
 	B next
 last:
 	VDUP R23, V0.S4
 	FMOVQ 0(R24), F1
 	cmgt(0,0,1)
-	FMOVQ 2496(R19), F1
+	FMOVQ 2560(R19), F1
 	FMOVQ 32(R24), F2
 	cmeq(1,1,2)
 	and16b(0,0,1)
@@ -25786,28 +25924,28 @@ last:
 	FMOVQ 640(R19), F12
 	fmul(12,5,12)
 	fadd(11,11,12)
-	FMOVQ 5120(R19), F12
+	FMOVQ 5184(R19), F12
 	fmul(12,12,10)
-	FMOVQ 5184(R19), F13
+	FMOVQ 5248(R19), F13
 	fmul(13,13,11)
 	fadd(12,12,13)
 	fadd(12,12,9)
-	FMOVQ 5440(R19), F13
-	fmul(10,13,10)
 	FMOVQ 5504(R19), F13
+	fmul(10,13,10)
+	FMOVQ 5568(R19), F13
 	fmul(11,13,11)
 	fadd(10,10,11)
 	fadd(9,10,9)
-	FMOVQ 4928(R19), F10
+	FMOVQ 4992(R19), F10
 	fmul(11,12,10)
 	FMOVQ 48(R24), F13
 	fmul(11,11,13)
-	FMOVQ 5056(R19), F14
+	FMOVQ 5120(R19), F14
 	fcmgt(11,14,11)
-	FMOVQ 5248(R19), F14
+	FMOVQ 5312(R19), F14
 	fmul(15,9,14)
 	fmul(13,15,13)
-	FMOVQ 5376(R19), F15
+	FMOVQ 5440(R19), F15
 	fcmgt(13,15,13)
 	FMOVQ 0(R20), F15
 	fcmgt0(16,15)
@@ -25820,7 +25958,7 @@ last:
 	FMOVQ 192(R20), F19
 	fmul(17,19,17)
 	fneg(20,12)
-	FMOVQ 4992(R19), F21
+	FMOVQ 5056(R19), F21
 	fcmgt0(22,21)
 	and16b(21,21,22)
 	FMOVQ 32(RSP), F22
@@ -25869,7 +26007,7 @@ last:
 	fcmlt0(28,10)
 	bic(10,10,28)
 	fneg(28,9)
-	FMOVQ 5312(R19), F29
+	FMOVQ 5376(R19), F29
 	fcmgt0(30,29)
 	and16b(29,29,30)
 	fmul(22,29,22)
@@ -25920,7 +26058,7 @@ last:
 	fmaxnm(19,19,20)
 	fmul(19,19,19)
 	fdiv(19,20,19)
-	FMOVQ 2624(R19), F23
+	FMOVQ 2688(R19), F23
 	fmul(23,23,19)
 	fcmgt(23,23,10)
 	FMOVQ 176(R24), F24
@@ -25989,9 +26127,9 @@ last:
 	FMOVQ 640(R19), F8
 	fmul(4,4,8)
 	fadd(1,1,4)
-	FMOVQ 2880(R19), F4
+	FMOVQ 2944(R19), F4
 	fsub(4,9,4)
-	FMOVQ 2944(R19), F8
+	FMOVQ 3008(R19), F8
 	fsub(1,1,8)
 	FMOVQ 128(R19), F8
 	fmul(7,7,8)
@@ -26001,7 +26139,7 @@ last:
 	FMOVQ 256(R19), F7
 	fmul(5,5,7)
 	fadd(5,6,5)
-	FMOVQ 3904(R19), F6
+	FMOVQ 3968(R19), F6
 	fmul(5,5,6)
 	FMOVQ 1280(R20), F6
 	bit(6,4,0)
@@ -26012,7 +26150,7 @@ last:
 	FMOVQ 1408(R20), F1
 	bit(1,5,0)
 	FMOVQ F1, 1408(R20)
-	FMOVQ 2560(R19), F1
+	FMOVQ 2624(R19), F1
 	fmul(1,1,19)
 	fadd(4,10,20)
 	fdiv(1,1,4)
@@ -26164,8 +26302,8 @@ end1_284:
 end1_7:
 	FMOVQ 0(R20), F0
 	fcmgt0(0,0)
-	FMOVQ 5056(R19), F1
-	FMOVQ 5376(R19), F3
+	FMOVQ 5120(R19), F1
+	FMOVQ 5440(R19), F3
 	fadd(1,1,3)
 	fcmgt0(1,1)
 	bic(0,0,1)
@@ -26431,16 +26569,16 @@ next:
 	FMOVQ F17, 464(RSP)
 	fmul(17,26,15)
 	fadd(11,11,17)
-	FMOVQ 5120(R19), F17
+	FMOVQ 5184(R19), F17
 	fmul(17,17,1)
 	FMOVQ F16, 480(RSP)
-	FMOVQ 5184(R19), F16
+	FMOVQ 5248(R19), F16
 	fmul(16,16,11)
 	fadd(16,17,16)
 	fadd(16,16,28)
-	FMOVQ 5440(R19), F17
-	fmul(1,17,1)
 	FMOVQ 5504(R19), F17
+	fmul(1,17,1)
+	FMOVQ 5568(R19), F17
 	fmul(11,17,11)
 	fadd(1,1,11)
 	fadd(1,1,28)
@@ -26454,25 +26592,25 @@ next:
 	fadd(12,17,12)
 	fmul(13,23,15)
 	fadd(12,12,13)
-	FMOVQ 2880(R19), F13
-	fsub(11,11,13)
 	FMOVQ 2944(R19), F13
+	fsub(11,11,13)
+	FMOVQ 3008(R19), F13
 	fsub(12,12,13)
 	fmul(13,24,27)
 	fmul(15,25,29)
 	fadd(13,13,15)
 	fmul(15,26,30)
 	fadd(13,13,15)
-	FMOVQ 3904(R19), F15
+	FMOVQ 3968(R19), F15
 	fmul(13,13,15)
 	FMOVQ 448(R20), F15
 	cmeq(15,15,2)
 	FMOVQ 80(RSP), F17
 	FMOVQ 64(R24), F18
 	fmul(17,17,18)
-	FMOVQ 4992(R19), F19
+	FMOVQ 5056(R19), F19
 	fmul(19,19,17)
-	FMOVQ 5312(R19), F20
+	FMOVQ 5376(R19), F20
 	fmul(17,20,17)
 	FMOVQ 512(R20), F20
 	fneg(22,20)
@@ -26661,15 +26799,15 @@ next:
 	FMOVQ 640(R19), F11
 	fmul(6,6,11)
 	fadd(6,7,6)
-	FMOVQ 5120(R19), F7
+	FMOVQ 5184(R19), F7
 	fmul(7,7,5)
-	FMOVQ 5184(R19), F11
+	FMOVQ 5248(R19), F11
 	fmul(11,11,6)
 	fadd(7,7,11)
 	fadd(7,7,3)
-	FMOVQ 5440(R19), F11
-	fmul(5,11,5)
 	FMOVQ 5504(R19), F11
+	fmul(5,11,5)
+	FMOVQ 5568(R19), F11
 	fmul(6,11,6)
 	fadd(5,5,6)
 	fadd(3,5,3)
@@ -26723,13 +26861,13 @@ end1_267:
 	umaxp(7,0,0)
 	FMOVD F7, R16
 	CBZ R16, end1_496
-	FMOVQ 5760(R19), F7
+	FMOVQ 5824(R19), F7
 	fmul(7,7,3)
-	FMOVQ 5824(R19), F11
+	FMOVQ 5888(R19), F11
 	fmul(12,11,1)
 	fadd(7,7,12)
 	fmul(11,11,3)
-	FMOVQ 5888(R19), F12
+	FMOVQ 5952(R19), F12
 	fmul(12,12,1)
 	fadd(11,11,12)
 	fsub(7,5,7)
@@ -26741,25 +26879,25 @@ end1_267:
 	bsl(12,11,6)
 	fsub(11,7,5)
 	fsub(13,12,6)
-	FMOVQ 5568(R19), F14
+	FMOVQ 5632(R19), F14
 	fmul(15,14,11)
-	FMOVQ 5632(R19), F16
+	FMOVQ 5696(R19), F16
 	fmul(17,16,13)
 	fadd(15,15,17)
 	fmul(11,16,11)
-	FMOVQ 5696(R19), F17
+	FMOVQ 5760(R19), F17
 	fmul(13,17,13)
 	fadd(11,11,13)
 	fadd(13,3,15)
 	fadd(11,1,11)
-	FMOVQ 4928(R19), F15
+	FMOVQ 4992(R19), F15
 	fmul(13,15,13)
 	fcmgt(18,7,13)
 	bsl(18,13,7)
 	fsub(7,7,18)
 	fmul(13,16,18)
 	fsub(11,11,13)
-	FMOVQ 5248(R19), F13
+	FMOVQ 5312(R19), F13
 	fmul(11,13,11)
 	fcmgt(18,12,11)
 	bsl(18,11,12)
@@ -26803,7 +26941,7 @@ begin1_570:
 	umaxp(2,1,1)
 	FMOVD F2, R16
 	CBZ R16, end1_570
-	FMOVQ 4928(R19), F2
+	FMOVQ 4992(R19), F2
 	FMOVQ 240(RSP), F3
 	fmul(4,2,3)
 	FMOVQ 176(RSP), F5
@@ -26811,24 +26949,24 @@ begin1_570:
 	bsl(6,4,5)
 	fsub(4,5,6)
 	fabs(7,6)
-	FMOVQ 5568(R19), F8
+	FMOVQ 5632(R19), F8
 	fmul(7,7,8)
 	fcmlt0(9,7)
 	bic(7,7,9)
 	fmul(9,8,6)
 	fsub(9,3,9)
-	FMOVQ 5632(R19), F10
+	FMOVQ 5696(R19), F10
 	fmul(6,10,6)
 	FMOVQ 256(RSP), F11
 	fsub(6,11,6)
-	FMOVQ 5248(R19), F12
+	FMOVQ 5312(R19), F12
 	fmul(13,12,6)
 	FMOVQ 192(RSP), F14
 	fcmgt(15,14,13)
 	bsl(15,13,14)
 	fsub(13,14,15)
 	fabs(16,15)
-	FMOVQ 5696(R19), F17
+	FMOVQ 5760(R19), F17
 	fmul(16,16,17)
 	fcmgt(18,7,16)
 	bsl(18,7,16)
@@ -26928,41 +27066,41 @@ end1_551:
 	fsub(0,16,0)
 	fsub(1,10,1)
 	fadd(14,0,1)
-	FMOVQ 5120(R19), F17
+	FMOVQ 5184(R19), F17
 	fmul(17,0,17)
-	FMOVQ 5440(R19), F18
+	FMOVQ 5504(R19), F18
 	fmul(18,1,18)
 	fadd(17,17,18)
-	FMOVQ 5184(R19), F18
+	FMOVQ 5248(R19), F18
 	fmul(18,0,18)
-	FMOVQ 5504(R19), F19
+	FMOVQ 5568(R19), F19
 	fmul(19,1,19)
 	fadd(18,18,19)
-	FMOVQ 4352(R19), F19
+	FMOVQ 4416(R19), F19
 	fmul(19,19,14)
-	FMOVQ 4416(R19), F20
+	FMOVQ 4480(R19), F20
 	fmul(20,20,17)
-	FMOVQ 4480(R19), F21
+	FMOVQ 4544(R19), F21
 	fmul(21,21,18)
 	fadd(20,20,21)
 	fadd(19,19,20)
 	FMOVQ 608(RSP), F20
 	fadd(19,20,19)
-	FMOVQ 4544(R19), F20
+	FMOVQ 4608(R19), F20
 	fmul(20,20,14)
-	FMOVQ 4608(R19), F21
+	FMOVQ 4672(R19), F21
 	fmul(21,21,17)
-	FMOVQ 4672(R19), F22
+	FMOVQ 4736(R19), F22
 	fmul(22,22,18)
 	fadd(21,21,22)
 	fadd(20,20,21)
 	FMOVQ 624(RSP), F21
 	fadd(20,21,20)
-	FMOVQ 4736(R19), F21
+	FMOVQ 4800(R19), F21
 	fmul(21,21,14)
-	FMOVQ 4800(R19), F22
+	FMOVQ 4864(R19), F22
 	fmul(22,22,17)
-	FMOVQ 4864(R19), F23
+	FMOVQ 4928(R19), F23
 	fmul(23,23,18)
 	fadd(22,22,23)
 	fadd(21,21,22)
@@ -26977,24 +27115,24 @@ end1_551:
 	fadd(25,22,25)
 	fadd(26,23,26)
 	fadd(5,24,5)
-	FMOVQ 3968(R19), F27
+	FMOVQ 4032(R19), F27
 	fmul(27,27,19)
-	FMOVQ 4032(R19), F28
+	FMOVQ 4096(R19), F28
 	fmul(29,28,20)
-	FMOVQ 4160(R19), F30
+	FMOVQ 4224(R19), F30
 	fmul(31,30,21)
 	fadd(29,29,31)
 	fadd(27,27,29)
 	fmul(28,28,19)
-	FMOVQ 4096(R19), F29
+	FMOVQ 4160(R19), F29
 	fmul(29,29,20)
-	FMOVQ 4224(R19), F31
+	FMOVQ 4288(R19), F31
 	fmul(12,31,21)
 	fadd(12,29,12)
 	fadd(12,28,12)
 	fmul(28,30,19)
 	fmul(29,31,20)
-	FMOVQ 4288(R19), F30
+	FMOVQ 4352(R19), F30
 	fmul(30,30,21)
 	fadd(29,29,30)
 	fadd(28,28,29)
@@ -27004,7 +27142,7 @@ end1_551:
 	bit(27,25,8)
 	bit(12,26,8)
 	bit(28,5,8)
-	FMOVQ 2816(R19), F29
+	FMOVQ 2880(R19), F29
 	fmul(19,19,29)
 	fmul(20,20,29)
 	fmul(21,21,29)
@@ -27015,7 +27153,7 @@ end1_551:
 	bit(20,26,8)
 	bit(21,5,8)
 	fadd(5,16,10)
-	FMOVQ 2752(R19), F10
+	FMOVQ 2816(R19), F10
 	fmul(10,5,10)
 	fmul(16,27,27)
 	fmul(25,12,12)
@@ -27159,7 +27297,7 @@ end1_551:
 	fadd(11,11,19)
 	fmul(18,18,22)
 	fadd(17,17,18)
-	FMOVQ 3904(R19), F18
+	FMOVQ 3968(R19), F18
 	fmul(16,16,18)
 	fmul(0,16,0)
 	fadd(0,8,0)
@@ -27668,7 +27806,7 @@ end1_77:
 	ADD $16, R25
 	ANDS $63, R25
 	BNE next
-	ADD $5888, R19
+	ADD $5952, R19
 	ADD $2496, R20
 	B next
 done:
@@ -27725,13 +27863,13 @@ next:
 	FMOVQ 1024(R20), F2
 	FMOVQ 1088(R20), F12
 	fadd(13,2,12)
-	FMOVQ 5120(R19), F14
+	FMOVQ 5184(R19), F14
 	fmul(14,2,14)
-	FMOVQ 5440(R19), F15
+	FMOVQ 5504(R19), F15
 	fmul(15,12,15)
-	FMOVQ 5184(R19), F16
+	FMOVQ 5248(R19), F16
 	fmul(16,2,16)
-	FMOVQ 5504(R19), F17
+	FMOVQ 5568(R19), F17
 	fmul(17,12,17)
 	FMOVQ 320(R19), F18
 	FMOVQ 1472(R20), F19
@@ -27761,7 +27899,7 @@ next:
 	fadd(17,22,29)
 	fadd(20,24,31)
 	FMOVQ 1600(R20), F22
-	FMOVQ 3904(R19), F24
+	FMOVQ 3968(R19), F24
 	fmul(22,22,24)
 	smax(1,1,3)
 	fadd(16,19,16)
@@ -28065,7 +28203,7 @@ end1_12:
 	ADD $16, R25
 	ANDS $63, R25
 	BNE next
-	ADD $5888, R19
+	ADD $5952, R19
 	ADD $2496, R20
 	ADD $640, R21
 	B next
@@ -28245,16 +28383,16 @@ next:
 	fcmgt0(19,19)
 	FMOVQ 128(R24), F21
 	and16b(22,19,21)
-	FMOVQ 2496(R20), F23
+	FMOVQ 2560(R20), F23
 	bit(23,22,6)
-	FMOVQ F23, 2496(R20)
+	FMOVQ F23, 2560(R20)
 	FMOVQ 64(RSP), F22
 	FMOVQ 144(R24), F23
 	fmul(24,22,23)
 	bsl(19,24,22)
-	FMOVQ 2688(R20), F24
+	FMOVQ 2752(R20), F24
 	bsl(6,19,24)
-	FMOVQ F6, 2688(R20)
+	FMOVQ F6, 2752(R20)
 	fmul(6,10,14)
 	and16b(10,9,13)
 	smax(10,10,1)
@@ -28316,14 +28454,14 @@ next:
 	zip2d(2,2,6)
 	fcmgt0(2,2)
 	and16b(6,2,21)
-	FMOVQ 2512(R20), F10
+	FMOVQ 2576(R20), F10
 	bit(10,6,13)
-	FMOVQ F10, 2512(R20)
+	FMOVQ F10, 2576(R20)
 	fmul(6,22,23)
 	bsl(2,6,22)
-	FMOVQ 2704(R20), F6
+	FMOVQ 2768(R20), F6
 	bsl(13,2,6)
-	FMOVQ F13, 2704(R20)
+	FMOVQ F13, 2768(R20)
 end2_61:
 	fmul(2,8,8)
 	fmul(6,4,4)
@@ -28358,16 +28496,16 @@ end2_61:
 	FMOVQ 640(R20), F8
 	fmul(5,5,8)
 	fadd(4,4,5)
-	FMOVQ 2880(R20), F5
-	fadd(5,5,10)
-	FMOVQ 2944(R20), F8
-	fadd(4,8,4)
-	FMOVQ 2880(R20), F8
-	bit(8,5,2)
-	FMOVQ F8, 2880(R20)
 	FMOVQ 2944(R20), F5
+	fadd(5,5,10)
+	FMOVQ 3008(R20), F8
+	fadd(4,8,4)
+	FMOVQ 2944(R20), F8
+	bit(8,5,2)
+	FMOVQ F8, 2944(R20)
+	FMOVQ 3008(R20), F5
 	bsl(2,4,5)
-	FMOVQ F2, 2944(R20)
+	FMOVQ F2, 3008(R20)
 	FMOVQ 336(R20), F2
 	fmul(2,15,2)
 	FMOVQ 400(R20), F4
@@ -28384,16 +28522,16 @@ end2_61:
 	FMOVQ 656(R20), F5
 	fmul(5,12,5)
 	fadd(4,4,5)
-	FMOVQ 2896(R20), F5
-	fadd(2,5,2)
 	FMOVQ 2960(R20), F5
+	fadd(2,5,2)
+	FMOVQ 3024(R20), F5
 	fadd(4,5,4)
-	FMOVQ 2896(R20), F5
+	FMOVQ 2960(R20), F5
 	bit(5,2,6)
-	FMOVQ F5, 2896(R20)
-	FMOVQ 2960(R20), F2
+	FMOVQ F5, 2960(R20)
+	FMOVQ 3024(R20), F2
 	bsl(6,4,2)
-	FMOVQ F6, 2960(R20)
+	FMOVQ F6, 3024(R20)
 end2_230:
 	smax(2,0,1)
 	mul4s(2,2,3)
@@ -29126,7 +29264,7 @@ end2_345:
 	ANDS $63, R25
 	BNE next
 	ADD $256, R19
-	ADD $5888, R20
+	ADD $5952, R20
 	ADD $384, R21
 	B next
 last:
@@ -29237,16 +29375,16 @@ last:
 	fcmgt0(2,2)
 	FMOVQ 128(R24), F10
 	and16b(10,2,10)
-	FMOVQ 2496(R20), F11
+	FMOVQ 2560(R20), F11
 	bit(11,10,7)
-	FMOVQ F11, 2496(R20)
+	FMOVQ F11, 2560(R20)
 	FMOVQ 64(RSP), F10
 	FMOVQ 144(R24), F11
 	fmul(11,10,11)
 	bsl(2,11,10)
-	FMOVQ 2688(R20), F10
+	FMOVQ 2752(R20), F10
 	bsl(7,2,10)
-	FMOVQ F7, 2688(R20)
+	FMOVQ F7, 2752(R20)
 end1_34:
 	fmul(2,9,9)
 	fmul(7,5,5)
@@ -29274,16 +29412,16 @@ end1_34:
 	FMOVQ 640(R20), F8
 	fmul(6,6,8)
 	fadd(5,5,6)
-	FMOVQ 2880(R20), F6
-	fadd(6,6,7)
-	FMOVQ 2944(R20), F7
-	fadd(5,7,5)
-	FMOVQ 2880(R20), F7
-	bit(7,6,2)
-	FMOVQ F7, 2880(R20)
 	FMOVQ 2944(R20), F6
+	fadd(6,6,7)
+	FMOVQ 3008(R20), F7
+	fadd(5,7,5)
+	FMOVQ 2944(R20), F7
+	bit(7,6,2)
+	FMOVQ F7, 2944(R20)
+	FMOVQ 3008(R20), F6
 	bsl(2,5,6)
-	FMOVQ F2, 2944(R20)
+	FMOVQ F2, 3008(R20)
 end1_125:
 	and16b(2,1,0)
 	smax(2,2,3)
@@ -29763,8 +29901,8 @@ next:
 	fadd(20,20,28)
 	fadd(20,20,30)
 	fsqrt(20,20)
-	FMOVQ 5056(R19), F28
-	FMOVQ 5376(R19), F30
+	FMOVQ 5120(R19), F28
+	FMOVQ 5440(R19), F30
 	fadd(28,28,30)
 	FMOVQ 0(R20), F30
 	fmul(30,28,30)
@@ -29942,7 +30080,7 @@ end1_8:
 	ADD $16, R25
 	ANDS $63, R25
 	BNE next
-	ADD $5888, R19
+	ADD $5952, R19
 	ADD $384, R20
 	B next
 done:
@@ -30395,22 +30533,22 @@ next:
 	FMOVQ 656(R20), F9
 	fmul(8,8,9)
 	fadd(7,7,8)
-	FMOVQ 5120(R20), F8
+	FMOVQ 5184(R20), F8
 	fmul(8,8,3)
-	FMOVQ 5184(R20), F9
+	FMOVQ 5248(R20), F9
 	fmul(9,9,4)
 	fadd(8,8,9)
 	fadd(8,8,0)
-	FMOVQ 5440(R20), F9
-	fmul(3,9,3)
 	FMOVQ 5504(R20), F9
+	fmul(3,9,3)
+	FMOVQ 5568(R20), F9
 	fmul(4,9,4)
 	fadd(3,3,4)
 	fadd(0,3,0)
 	FMOVQ 48(RSP), F3
 	FMOVQ 16(RSP), F4
 	fmul(9,3,4)
-	FMOVQ 4992(R20), F10
+	FMOVQ 5056(R20), F10
 	fmul(10,9,10)
 	FMOVQ 32(R24), F11
 	fmul(10,10,11)
@@ -30425,7 +30563,7 @@ next:
 	fsqrt(10,10)
 	fcmlt0(8,8)
 	and16b(8,10,8)
-	FMOVQ 5312(R20), F10
+	FMOVQ 5376(R20), F10
 	fmul(9,9,10)
 	fmul(9,9,11)
 	fsub(3,0,3)
@@ -30444,20 +30582,20 @@ next:
 	FMOVQ F1, 384(R21)
 	FMOVQ F1, 448(R21)
 	FMOVQ F1, 512(R21)
-	FMOVQ 5136(R20), F0
+	FMOVQ 5200(R20), F0
 	fmul(0,0,6)
-	FMOVQ 5200(R20), F3
+	FMOVQ 5264(R20), F3
 	fmul(3,3,7)
 	fadd(0,0,3)
 	fadd(0,0,2)
-	FMOVQ 5456(R20), F3
+	FMOVQ 5520(R20), F3
 	fmul(3,3,6)
-	FMOVQ 5520(R20), F6
+	FMOVQ 5584(R20), F6
 	fmul(6,6,7)
 	fadd(3,3,6)
 	fadd(2,3,2)
 	fmul(3,5,4)
-	FMOVQ 5008(R20), F4
+	FMOVQ 5072(R20), F4
 	fmul(4,3,4)
 	fmul(4,4,11)
 	fsub(6,12,13)
@@ -30469,7 +30607,7 @@ next:
 	fsqrt(4,4)
 	fcmlt0(0,0)
 	and16b(0,4,0)
-	FMOVQ 5328(R20), F4
+	FMOVQ 5392(R20), F4
 	fmul(3,3,4)
 	fmul(3,3,11)
 	fsub(4,2,5)
@@ -30497,7 +30635,7 @@ next:
 	ANDS $63, R25
 	BNE next
 	ADD $256, R19
-	ADD $5888, R20
+	ADD $5952, R20
 	ADD $640, R21
 	B next
 last:
@@ -30714,21 +30852,21 @@ last:
 	FMOVQ 640(R20), F5
 	fmul(5,9,5)
 	fadd(4,4,5)
-	FMOVQ 5120(R20), F5
+	FMOVQ 5184(R20), F5
 	fmul(5,5,3)
-	FMOVQ 5184(R20), F6
+	FMOVQ 5248(R20), F6
 	fmul(6,6,4)
 	fadd(5,5,6)
 	fadd(5,5,0)
-	FMOVQ 5440(R20), F6
-	fmul(3,6,3)
 	FMOVQ 5504(R20), F6
+	fmul(3,6,3)
+	FMOVQ 5568(R20), F6
 	fmul(4,6,4)
 	fadd(3,3,4)
 	fadd(0,3,0)
 	FMOVQ 16(RSP), F3
 	fmul(3,1,3)
-	FMOVQ 4992(R20), F4
+	FMOVQ 5056(R20), F4
 	fmul(4,3,4)
 	FMOVQ 32(R24), F6
 	fmul(4,4,6)
@@ -30743,7 +30881,7 @@ last:
 	fsqrt(4,4)
 	fcmlt0(5,5)
 	and16b(4,4,5)
-	FMOVQ 5312(R20), F5
+	FMOVQ 5376(R20), F5
 	fmul(3,3,5)
 	fmul(3,3,6)
 	fsub(1,0,1)
@@ -30780,34 +30918,34 @@ next:
 	CMP $4, R23
 	BLE last
 	FMOVQ 64(R20), F0
-	FMOVQ 5056(R19), F1
+	FMOVQ 5120(R19), F1
 	fadd(0,0,1)
 	FMOVQ 128(R20), F1
-	FMOVQ 5376(R19), F2
+	FMOVQ 5440(R19), F2
 	fadd(1,1,2)
 	FMOVQ F0, 64(R20)
 	FMOVQ F1, 128(R20)
 	FMOVQ 320(R20), F0
-	FMOVQ 3008(R19), F1
+	FMOVQ 3072(R19), F1
 	fadd(0,0,1)
 	FMOVQ 384(R20), F1
-	FMOVQ 3072(R19), F2
+	FMOVQ 3136(R19), F2
 	fadd(1,1,2)
 	FMOVQ F0, 320(R20)
 	FMOVQ F1, 384(R20)
 	FMOVQ 80(R20), F0
-	FMOVQ 5072(R19), F1
+	FMOVQ 5136(R19), F1
 	fadd(0,0,1)
 	FMOVQ 144(R20), F1
-	FMOVQ 5392(R19), F2
+	FMOVQ 5456(R19), F2
 	fadd(1,1,2)
 	FMOVQ F0, 80(R20)
 	FMOVQ F1, 144(R20)
 	FMOVQ 336(R20), F0
-	FMOVQ 3024(R19), F1
+	FMOVQ 3088(R19), F1
 	fadd(0,0,1)
 	FMOVQ 400(R20), F1
-	FMOVQ 3088(R19), F2
+	FMOVQ 3152(R19), F2
 	fadd(1,1,2)
 	FMOVQ F0, 336(R20)
 	FMOVQ F1, 400(R20)
@@ -30818,23 +30956,23 @@ next:
 	ADD $32, R25
 	ANDS $63, R25
 	BNE next
-	ADD $5888, R19
+	ADD $5952, R19
 	ADD $640, R20
 	B next
 last:
 	FMOVQ 64(R20), F0
-	FMOVQ 5056(R19), F1
+	FMOVQ 5120(R19), F1
 	fadd(0,0,1)
 	FMOVQ 128(R20), F1
-	FMOVQ 5376(R19), F2
+	FMOVQ 5440(R19), F2
 	fadd(1,1,2)
 	FMOVQ F0, 64(R20)
 	FMOVQ F1, 128(R20)
 	FMOVQ 320(R20), F0
-	FMOVQ 3008(R19), F1
+	FMOVQ 3072(R19), F1
 	fadd(0,0,1)
 	FMOVQ 384(R20), F1
-	FMOVQ 3072(R19), F2
+	FMOVQ 3136(R19), F2
 	fadd(1,1,2)
 	FMOVQ F0, 320(R20)
 	FMOVQ F1, 384(R20)
@@ -30976,7 +31114,7 @@ next:
 	ANDS $63, R25
 	BNE next
 	ADD $256, R19
-	ADD $5888, R20
+	ADD $5952, R20
 	ADD $640, R21
 	B next
 last:
@@ -31059,29 +31197,31 @@ SPLAT(prepareContacts4Constants,192,0x3f000000)
 SPLAT(prepareContacts4Constants,208,0x3d800000)
 SPLAT(prepareContacts4Constants,224,0xda24260)
 SPLAT(prepareContacts4Constants,240,0x3)
-SPLAT(prepareContacts4Constants,256,0x40200000)
-SPLAT(prepareContacts4Constants,272,0x2)
-SPLAT(prepareContacts4Constants,288,0x4)
-SPLAT(prepareContacts4Constants,304,0x8)
-SPLAT(prepareContacts4Constants,320,0x3e4ccccd)
-SPLAT(prepareContacts4Constants,336,0x40000000)
-SPLAT(prepareContacts4Constants,352,0x42400000)
-SPLAT(prepareContacts4Constants,368,0x43800000)
-SPLAT(prepareContacts4Constants,384,0x44000000)
-SPLAT(prepareContacts4Constants,400,0x42000000)
-SPLAT(prepareContacts4Constants,416,0x3e19999a)
-SPLAT(prepareContacts4Constants,432,0x41000000)
-SPLAT(prepareContacts4Constants,448,0x40400000)
-SPLAT(prepareContacts4Constants,464,0x3d23d70a)
-SPLAT(prepareContacts4Constants,480,0x3e800000)
-SPLAT(prepareContacts4Constants,496,0x41800000)
-SPLAT(prepareContacts4Constants,512,0x49742400)
-SPLAT(prepareContacts4Constants,528,0x3f80624e)
-SPLAT(prepareContacts4Constants,544,0x322bcc77)
-SPLAT(prepareContacts4Constants,560,0x358637bd)
-SPLAT(prepareContacts4Constants,576,0x3f333333)
-SPLAT(prepareContacts4Constants,592,0x3db851ec)
-GLOBL prepareContacts4Constants<>(SB), RODATA|NOPTR, $608
+SPLAT(prepareContacts4Constants,256,0xbe000000)
+SPLAT(prepareContacts4Constants,272,0xbe800000)
+SPLAT(prepareContacts4Constants,288,0x40200000)
+SPLAT(prepareContacts4Constants,304,0x2)
+SPLAT(prepareContacts4Constants,320,0x4)
+SPLAT(prepareContacts4Constants,336,0x8)
+SPLAT(prepareContacts4Constants,352,0x3e4ccccd)
+SPLAT(prepareContacts4Constants,368,0x40000000)
+SPLAT(prepareContacts4Constants,384,0x42400000)
+SPLAT(prepareContacts4Constants,400,0x43800000)
+SPLAT(prepareContacts4Constants,416,0x44000000)
+SPLAT(prepareContacts4Constants,432,0x42000000)
+SPLAT(prepareContacts4Constants,448,0x3e19999a)
+SPLAT(prepareContacts4Constants,464,0x41000000)
+SPLAT(prepareContacts4Constants,480,0x40400000)
+SPLAT(prepareContacts4Constants,496,0x3d23d70a)
+SPLAT(prepareContacts4Constants,512,0x3e800000)
+SPLAT(prepareContacts4Constants,528,0x41800000)
+SPLAT(prepareContacts4Constants,544,0x49742400)
+SPLAT(prepareContacts4Constants,560,0x3f80624e)
+SPLAT(prepareContacts4Constants,576,0x322bcc77)
+SPLAT(prepareContacts4Constants,592,0x358637bd)
+SPLAT(prepareContacts4Constants,608,0x3f333333)
+SPLAT(prepareContacts4Constants,624,0x3db851ec)
+GLOBL prepareContacts4Constants<>(SB), RODATA|NOPTR, $640
 TEXT ·PrepareContacts4NEON(SB), 0, $1448-72
 	MOVD count+0(FP), R23
 	MOVD $prepareContacts4Constants<>(SB), R24
@@ -31142,7 +31282,7 @@ TEXT ·PrepareContacts4NEON(SB), 0, $1448-72
 	FMOVQ F0, 304(RSP)
 next:
 	VDUP R23, V0.S4
-	ADD $7744, R20, R26
+	ADD $7808, R20, R26
 	ADD R25<<1, R26
 	ADD R25, R26
 	PRFM 0(R26), PLDL1KEEP
@@ -31259,10 +31399,10 @@ next:
 	FMOVQ 48(R5), F8
 	FMOVQ 48(R6), F11
 	FMOVQ 48(R7), F12
+	PRFM 256(R26), PLDL1KEEP
 	zip1(14,7,8)
 	zip1(15,11,12)
 	zip2(7,7,8)
-	PRFM 256(R26), PLDL1KEEP
 	zip2(8,11,12)
 	zip1d(11,14,15)
 	zip2d(12,14,15)
@@ -31343,12 +31483,12 @@ next:
 	fmul(28,25,22)
 	fmul(22,26,22)
 	fmul(29,25,23)
+	PRFM 512(R26), PLDL1KEEP
 	fmul(23,26,23)
 	fmul(24,26,24)
 	fmul(21,21,20)
 	fmul(25,25,20)
 	fmul(20,26,20)
-	PRFM 512(R26), PLDL1KEEP
 	fadd(26,29,24)
 	FMOVQ 64(R24), F30
 	fsub(26,30,26)
@@ -31430,6 +31570,7 @@ next:
 	zip1d(6,11,14)
 	zip2d(7,11,14)
 	zip1d(11,5,3)
+	PRFM 768(R26), PLDL1KEEP
 	zip2d(3,5,3)
 	fmul(5,6,26)
 	fmul(14,7,20)
@@ -31437,7 +31578,6 @@ next:
 	fmul(14,11,22)
 	fadd(5,5,14)
 	fmul(14,6,31)
-	PRFM 768(R26), PLDL1KEEP
 	FMOVQ F12, 512(RSP)
 	fmul(12,7,24)
 	fadd(12,14,12)
@@ -31511,6 +31651,7 @@ next:
 	zip1d(14,8,4)
 	zip2d(4,8,4)
 	zip1d(8,12,1)
+	PRFM 1024(R26), PLDL1KEEP
 	zip2d(1,12,1)
 	fmul(12,14,26)
 	fmul(20,4,20)
@@ -31520,7 +31661,6 @@ next:
 	fmul(20,14,31)
 	fmul(22,4,24)
 	fadd(20,20,22)
-	PRFM 1024(R26), PLDL1KEEP
 	fmul(21,8,21)
 	fadd(20,20,21)
 	fmul(9,14,9)
@@ -31590,6 +31730,7 @@ next:
 	fsub(23,15,3)
 	fmul(23,23,12)
 	fadd(23,23,17)
+	PRFM 4864(R26), PLDL1KEEP
 	fmaxnm(23,23,22)
 	fsub(24,15,2)
 	fmul(24,24,12)
@@ -31601,7 +31742,6 @@ next:
 	fmaxnm(12,12,22)
 	FMOVQ 128(R24), F15
 	fcmgt(15,15,1)
-	PRFM 4864(R26), PLDL1KEEP
 	bif(1,10,15)
 	FMOVQ 32(R4), F26
 	FMOVQ 32(R5), F27
@@ -31679,6 +31819,7 @@ next:
 	fsub(9,17,9)
 	fmul(4,14,4)
 	fmul(14,27,21)
+	PRFM 5376(R26), PLDL1KEEP
 	fsub(4,4,14)
 	fadd(8,8,28)
 	fadd(3,3,9)
@@ -31696,7 +31837,6 @@ next:
 	fmul(31,21,19)
 	fadd(28,28,31)
 	fmul(31,27,16)
-	PRFM 5120(R26), PLDL1KEEP
 	fadd(28,28,31)
 	fabs(28,28)
 	fmul(28,28,2)
@@ -31777,6 +31917,7 @@ next:
 	fmul(28,28,22)
 	fadd(28,28,15)
 	fmul(30,27,22)
+	PRFM 5632(R26), PLDL1KEEP
 	fmul(31,18,22)
 	fneg(31,31)
 	FMOVQ F10, 864(RSP)
@@ -31794,7 +31935,6 @@ next:
 	FMOVQ F3, 768(R20)
 	FMOVQ F4, 832(R20)
 	FMOVQ F2, 896(R20)
-	PRFM 5632(R26), PLDL1KEEP
 	FMOVQ F1, 960(R20)
 	FMOVQ F9, 1024(R20)
 	FMOVQ F28, 320(R20)
@@ -31804,13 +31944,13 @@ next:
 	FMOVQ F10, 576(R20)
 	FMOVQ F22, 640(R20)
 	FMOVQ 672(RSP), F3
-	FMOVQ F3, 4992(R20)
+	FMOVQ F3, 5056(R20)
 	FMOVQ 656(RSP), F3
-	FMOVQ F3, 5312(R20)
+	FMOVQ F3, 5376(R20)
 	FMOVQ 640(RSP), F3
-	FMOVQ F3, 5632(R20)
+	FMOVQ F3, 5696(R20)
 	FMOVQ 528(RSP), F3
-	FMOVQ F3, 5952(R20)
+	FMOVQ F3, 6016(R20)
 	fsub(3,25,2)
 	fsub(4,0,1)
 	fsub(8,13,9)
@@ -31859,6 +31999,7 @@ next:
 	fmul(5,5,28)
 	fmul(7,7,30)
 	fadd(5,5,7)
+	PRFM 5888(R26), PLDL1KEEP
 	fmul(6,6,31)
 	fadd(5,5,6)
 	fsub(6,2,11)
@@ -31877,15 +32018,14 @@ next:
 	fadd(1,2,1)
 	fmul(2,7,31)
 	fadd(1,1,2)
-	PRFM 5888(R26), PLDL1KEEP
-	FMOVQ F3, 5120(R20)
-	FMOVQ F4, 5440(R20)
-	FMOVQ F8, 5760(R20)
-	FMOVQ F10, 6080(R20)
-	FMOVQ F0, 5184(R20)
-	FMOVQ F5, 5504(R20)
-	FMOVQ F6, 5824(R20)
-	FMOVQ F1, 6144(R20)
+	FMOVQ F3, 5184(R20)
+	FMOVQ F4, 5504(R20)
+	FMOVQ F8, 5824(R20)
+	FMOVQ F10, 6144(R20)
+	FMOVQ F0, 5248(R20)
+	FMOVQ F5, 5568(R20)
+	FMOVQ F6, 5888(R20)
+	FMOVQ F1, 6208(R20)
 	fmul(2,3,3)
 	fmul(0,0,0)
 	fadd(0,2,0)
@@ -31910,7 +32050,7 @@ next:
 	FMOVQ 848(RSP), F1
 	fcmgt(2,0,1)
 	bsl(2,0,1)
-	FMOVQ F2, 3904(R20)
+	FMOVQ F2, 3968(R20)
 	FMOVQ 832(RSP), F0
 	FMOVQ 416(RSP), F1
 	fmul(2,0,1)
@@ -31941,6 +32081,7 @@ next:
 	fmul(9,9,11)
 	fmul(8,8,11)
 	fmul(2,2,11)
+	PRFM 5120(R26), PLDL1KEEP
 	FMOVQ 784(RSP), F11
 	fmul(11,11,11)
 	FMOVQ 768(RSP), F13
@@ -31962,7 +32103,6 @@ next:
 	and16b(2,2,11)
 	FMOVQ 320(R20), F11
 	fmul(13,9,11)
-	PRFM 5376(R26), PLDL1KEEP
 	FMOVQ 384(R20), F14
 	fmul(15,8,14)
 	fadd(13,13,15)
@@ -31977,8 +32117,8 @@ next:
 	FMOVQ 640(R20), F9
 	fmul(2,2,9)
 	fadd(2,8,2)
-	FMOVQ F13, 2880(R20)
-	FMOVQ F2, 2944(R20)
+	FMOVQ F13, 2944(R20)
+	FMOVQ F2, 3008(R20)
 	FMOVQ 112(R8), F2
 	FMOVQ 112(R9), F8
 	FMOVQ 112(R10), F13
@@ -31996,10 +32136,10 @@ next:
 	fmul(18,18,8)
 	fmul(19,19,8)
 	fmul(2,2,8)
-	FMOVQ F13, 5056(R20)
-	FMOVQ F18, 5376(R20)
-	FMOVQ F19, 5696(R20)
-	FMOVQ F2, 6016(R20)
+	FMOVQ F13, 5120(R20)
+	FMOVQ F18, 5440(R20)
+	FMOVQ F19, 5760(R20)
+	FMOVQ F2, 6080(R20)
 	FMOVQ 96(R8), F2
 	FMOVQ 96(R9), F13
 	FMOVQ 96(R10), F18
@@ -32012,13 +32152,14 @@ next:
 	zip2d(19,21,22)
 	zip1d(21,2,13)
 	zip2d(2,2,13)
-	FMOVQ F18, 2752(R20)
+	FMOVQ F18, 2816(R20)
 	FMOVQ 128(R8), F13
 	FMOVQ 128(R9), F22
 	FMOVQ 128(R10), F25
 	FMOVQ 128(R11), F26
 	zip1(27,13,22)
 	zip1(28,25,26)
+	PRFM 6144(R26), PLDL1KEEP
 	zip2(13,13,22)
 	zip2(22,25,26)
 	zip1d(25,27,28)
@@ -32041,7 +32182,6 @@ next:
 	FMOVQ 144(R9), F27
 	FMOVQ 144(R10), F28
 	FMOVQ 144(R11), F29
-	PRFM 6144(R26), PLDL1KEEP
 	zip1(30,26,27)
 	zip1(31,28,29)
 	zip2(26,26,27)
@@ -32062,47 +32202,47 @@ next:
 	fmul(31,30,9)
 	fadd(6,6,31)
 	fmul(6,6,8)
-	FMOVQ 5056(R20), F31
-	FMOVQ 5376(R20), F1
+	FMOVQ 5120(R20), F31
+	FMOVQ 5440(R20), F1
 	fadd(4,31,1)
-	FMOVQ 5696(R20), F5
+	FMOVQ 5760(R20), F5
 	FMOVQ F26, 576(RSP)
-	FMOVQ 6016(R20), F26
-	FMOVQ F2, 752(RSP)
-	fadd(2,5,26)
-	fadd(2,4,2)
-	fmul(4,2,18)
+	FMOVQ 6080(R20), F26
+	fadd(26,5,26)
+	fadd(4,4,26)
+	fmul(18,4,18)
 	fmul(13,13,8)
-	FMOVQ 64(R24), F18
-	FMOVQ 3904(R20), F26
-	fdiv(5,18,26)
-	FMOVQ 224(R24), F1
-	fcmgt(31,26,1)
-	and16b(5,5,31)
-	fmul(5,13,5)
-	fneg(13,4)
-	fcmgt(31,5,13)
-	bsl(31,5,13)
-	fcmgt(5,4,31)
-	bsl(5,31,4)
-	FMOVQ 128(R20), F4
-	fmul(13,28,4)
-	FMOVQ 192(R20), F28
-	fmul(29,29,28)
+	FMOVQ 64(R24), F26
+	FMOVQ 3968(R20), F5
+	fdiv(1,26,5)
+	FMOVQ 224(R24), F31
+	fcmgt(5,5,31)
+	and16b(1,1,5)
+	fmul(1,13,1)
+	fneg(5,18)
+	fcmgt(13,1,5)
+	bsl(13,1,5)
+	fcmgt(1,18,13)
+	bsl(1,13,18)
+	FMOVQ 128(R20), F5
+	fmul(13,28,5)
+	FMOVQ 192(R20), F18
+	fmul(28,29,18)
+	fadd(13,13,28)
+	FMOVQ 256(R20), F28
+	fmul(29,30,28)
 	fadd(13,13,29)
-	FMOVQ 256(R20), F29
-	fmul(30,30,29)
-	fadd(13,13,30)
 	fmul(8,13,8)
-	FMOVQ F22, 3008(R20)
-	FMOVQ F25, 3072(R20)
-	FMOVQ F5, 3136(R20)
-	FMOVQ F27, 3200(R20)
-	FMOVQ F6, 3264(R20)
-	FMOVQ F8, 3328(R20)
-	FMOVQ 192(R19), F5
+	FMOVQ F22, 3072(R20)
+	FMOVQ F25, 3136(R20)
+	FMOVQ F1, 3200(R20)
+	PRFM 3840(R26), PLDL1KEEP
+	FMOVQ F27, 3264(R20)
+	FMOVQ F6, 3328(R20)
+	FMOVQ F8, 3392(R20)
+	FMOVQ 192(R19), F1
 	FMOVQ 384(RSP), F6
-	and16b(8,5,6)
+	and16b(8,1,6)
 	movi0(13)
 	smax(8,8,13)
 	FMOVQ 240(R24), F22
@@ -32117,45 +32257,45 @@ next:
 	smov(3,8,3)
 	ADD R3<<4, R16, R3
 	FLDPQ 0(R0), (F25, F27)
-	FLDPQ 0(R1), (F30, F31)
-	FLDPQ 0(R2), (F26, F16)
-	FLDPQ 0(R3), (F17, F9)
-	FMOVQ F12, 768(RSP)
-	zip1(12,25,30)
-	FMOVQ F24, 784(RSP)
-	zip1(24,26,17)
-	zip2(25,25,30)
-	zip2(17,26,17)
-	zip1d(26,12,24)
-	zip2d(12,12,24)
-	zip1d(24,25,17)
-	zip2d(17,25,17)
-	PRFM 3840(R26), PLDL1KEEP
-	zip1(25,27,31)
-	zip1(30,16,9)
-	zip2(27,27,31)
+	FLDPQ 0(R1), (F29, F30)
+	FLDPQ 0(R2), (F16, F17)
+	FMOVQ 0(R3), F9
+	FMOVQ F12, 752(RSP)
+	FMOVQ 16(R3), F12
+	FMOVQ F24, 768(RSP)
+	zip1(24,25,29)
+	zip1(11,16,9)
+	zip2(25,25,29)
 	zip2(9,16,9)
-	zip1d(16,25,30)
-	zip2d(25,25,30)
-	zip1d(30,27,9)
-	zip2d(9,27,9)
+	zip1d(16,24,11)
+	zip2d(11,24,11)
+	zip1d(24,25,9)
+	zip2d(9,25,9)
+	zip1(25,27,30)
+	zip1(29,17,12)
+	zip2(27,27,30)
+	zip2(12,17,12)
+	zip1d(17,25,29)
+	zip2d(25,25,29)
+	zip1d(29,27,12)
+	zip2d(12,27,12)
 	FMOVQ 32(R0), F27
-	FMOVQ 32(R1), F31
-	FMOVQ 32(R2), F11
-	FMOVQ F23, 848(RSP)
-	FMOVQ 32(R3), F23
-	zip1(8,27,31)
-	zip1(14,11,23)
-	zip2(27,27,31)
-	zip2(11,11,23)
-	zip1d(23,8,14)
-	zip2d(8,8,14)
-	zip1d(14,27,11)
-	zip2d(11,27,11)
+	FMOVQ 32(R1), F30
+	FMOVQ F23, 784(RSP)
+	FMOVQ 32(R2), F23
+	FMOVQ 32(R3), F14
+	zip1(8,27,30)
+	zip1(15,23,14)
+	zip2(27,27,30)
+	zip2(14,23,14)
+	zip1d(23,8,15)
+	zip2d(8,8,15)
+	zip1d(15,27,14)
+	zip2d(14,27,14)
 	FMOVQ 256(R19), F27
-	and16b(31,27,6)
-	smax(31,31,13)
-	mul4s(22,31,22)
+	and16b(30,27,6)
+	smax(30,30,13)
+	mul4s(22,30,22)
 	MOVD inertias+40(FP), R16
 	smov(0,22,0)
 	ADD R0<<4, R16, R0
@@ -32165,365 +32305,375 @@ next:
 	ADD R2<<4, R16, R2
 	smov(3,22,3)
 	ADD R3<<4, R16, R3
-	FLDPQ 0(R0), (F31, F15)
-	FMOVQ F20, 688(RSP)
-	FLDPQ 0(R1), (F20, F13)
-	FMOVQ 0(R2), F6
-	FMOVQ F2, 704(RSP)
-	FMOVQ 16(R2), F2
-	FMOVQ F21, 720(RSP)
-	FLDPQ 0(R3), (F21, F10)
-	zip1(1,31,20)
-	FMOVQ F19, 560(RSP)
-	zip1(19,6,21)
-	zip2(20,31,20)
-	zip2(6,6,21)
-	zip1d(21,1,19)
-	zip2d(1,1,19)
-	zip1d(19,20,6)
-	zip2d(6,20,6)
-	zip1(20,15,13)
-	zip1(31,2,10)
-	zip2(13,15,13)
-	zip2(2,2,10)
-	zip1d(10,20,31)
-	zip2d(15,20,31)
-	zip1d(20,13,2)
-	zip2d(2,13,2)
-	FMOVQ 32(R0), F13
+	FMOVQ 0(R0), F30
+	FMOVQ F20, 848(RSP)
+	FMOVQ 16(R0), F20
+	FLDPQ 0(R1), (F13, F6)
+	FMOVQ F4, 688(RSP)
+	FMOVQ 0(R2), F4
+	FMOVQ F21, 704(RSP)
+	FMOVQ 16(R2), F21
+	FLDPQ 0(R3), (F10, F31)
+	FMOVQ F19, 720(RSP)
+	zip1(19,30,13)
+	FMOVQ F15, 560(RSP)
+	zip1(15,4,10)
+	zip2(13,30,13)
+	zip2(4,4,10)
+	zip1d(10,19,15)
+	zip2d(15,19,15)
+	zip1d(19,13,4)
+	zip2d(4,13,4)
+	zip1(13,20,6)
+	zip1(30,21,31)
+	zip2(6,20,6)
+	zip2(20,21,31)
+	zip1d(21,13,30)
+	zip2d(13,13,30)
+	zip1d(30,6,20)
+	zip2d(6,6,20)
+	FMOVQ 32(R0), F20
 	FMOVQ 32(R1), F31
-	FMOVQ F14, 592(RSP)
-	FMOVQ 32(R2), F14
-	FMOVQ 32(R3), F29
-	zip1(22,13,31)
-	zip1(28,14,29)
-	zip2(13,13,31)
-	zip2(14,14,29)
-	zip1d(29,22,28)
-	zip2d(22,22,28)
-	zip1d(28,13,14)
-	zip2d(13,13,14)
-	FMOVQ F5, 0(R20)
+	PRFM 2816(R26), PLDL1KEEP
+	FMOVQ 32(R2), F28
+	FMOVQ 32(R3), F18
+	zip1(22,20,31)
+	zip1(5,28,18)
+	zip2(20,20,31)
+	zip2(18,28,18)
+	zip1d(28,22,5)
+	zip2d(5,22,5)
+	zip1d(22,20,18)
+	zip2d(18,20,18)
+	FMOVQ F1, 0(R20)
 	FMOVQ F27, 64(R20)
-	FMOVQ F26, 1088(R20)
-	FMOVQ F12, 1152(R20)
+	FMOVQ F16, 1088(R20)
+	FMOVQ F11, 1152(R20)
 	FMOVQ F24, 1216(R20)
-	FMOVQ F21, 1280(R20)
-	FMOVQ F1, 1344(R20)
+	FMOVQ F10, 1280(R20)
+	FMOVQ F15, 1344(R20)
 	FMOVQ F19, 1408(R20)
-	FMOVQ F16, 1472(R20)
+	FMOVQ F17, 1472(R20)
 	FMOVQ F25, 1536(R20)
-	FMOVQ F30, 1600(R20)
-	FMOVQ F9, 1664(R20)
+	FMOVQ F29, 1600(R20)
+	FMOVQ F12, 1664(R20)
 	FMOVQ F23, 1728(R20)
 	FMOVQ F8, 1792(R20)
-	FMOVQ F10, 1856(R20)
-	FMOVQ F15, 1920(R20)
-	FMOVQ F20, 1984(R20)
-	PRFM 2816(R26), PLDL1KEEP
-	FMOVQ F2, 2048(R20)
-	FMOVQ F29, 2112(R20)
-	FMOVQ F22, 2176(R20)
-	fcmgt(14,26,12)
-	bsl(14,26,12)
-	fcmgt(31,14,24)
-	bsl(31,14,24)
-	fcmgt(14,21,1)
-	bsl(14,21,1)
-	fcmgt(22,14,19)
-	bsl(22,14,19)
-	fcmgt(14,22,31)
-	bsl(14,31,22)
-	fcmgt0(14,14)
-	mvn(22,14)
+	FMOVQ F21, 1856(R20)
+	FMOVQ F13, 1920(R20)
+	FMOVQ F30, 1984(R20)
+	FMOVQ F6, 2048(R20)
+	FMOVQ F28, 2112(R20)
+	FMOVQ F5, 2176(R20)
+	fcmgt(20,16,11)
+	bsl(20,16,11)
+	fcmgt(31,20,24)
+	bsl(31,20,24)
+	fcmgt(20,10,15)
+	bsl(20,10,15)
+	fcmgt(5,20,19)
+	bsl(5,20,19)
+	fcmgt(20,5,31)
+	bsl(20,31,5)
+	fcmgt0(5,20)
+	mvn(20,5)
 	FMOVQ 160(RSP), F31
-	FMOVQ 128(RSP), F29
-	bit(29,31,14)
+	FMOVQ 128(RSP), F28
+	bit(28,31,5)
 	FMOVQ 176(RSP), F31
-	FMOVQ 144(RSP), F2
-	bsl(14,31,2)
-	FMOVQ 208(RSP), F2
+	FMOVQ 144(RSP), F6
+	bsl(5,31,6)
+	FMOVQ 208(RSP), F6
 	FMOVQ 736(RSP), F31
-	fmul(2,2,31)
+	fmul(6,6,31)
 	FMOVQ 192(RSP), F31
-	fcmgt(20,31,2)
-	bsl(20,31,2)
-	FMOVQ 224(RSP), F2
+	fcmgt(30,31,6)
+	bsl(30,31,6)
+	FMOVQ 224(RSP), F6
 	FMOVQ 464(RSP), F31
-	fmul(2,2,31)
-	fcmgt(15,20,2)
-	bsl(15,20,2)
-	FMOVQ F29, 2240(R20)
-	FMOVQ F14, 2304(R20)
-	FMOVQ F18, 2368(R20)
-	FMOVQ F15, 2432(R20)
+	fmul(6,6,31)
+	fcmgt(13,30,6)
+	bsl(13,30,6)
+	fcmlt0(6,2)
+	FMOVQ 256(R24), F30
+	fmul(30,31,30)
+	FMOVQ F2, 736(RSP)
+	FMOVQ 272(R24), F2
+	fmul(2,31,2)
+	bsl(6,30,2)
+	FMOVQ F28, 2240(R20)
+	FMOVQ F5, 2304(R20)
+	FMOVQ F26, 2368(R20)
+	FMOVQ F13, 2432(R20)
+	FMOVQ F6, 2496(R20)
 	FMOVQ 864(RSP), F2
-	FMOVQ 256(R24), F14
-	fcmgt(2,2,14)
-	FLDPQ 352(RSP), (F14, F15)
-	fsub(14,14,15)
-	FLDPQ 320(RSP), (F15, F20)
-	fsub(15,15,20)
-	FLDPQ 608(RSP), (F29, F20)
-	fsub(20,20,29)
-	FMOVQ 496(RSP), F29
-	FMOVQ 1024(R20), F10
-	fmul(19,29,10)
-	FMOVQ 480(RSP), F1
-	FMOVQ 960(R20), F21
-	fmul(27,1,21)
-	fsub(19,19,27)
-	FMOVQ 896(R20), F27
-	fmul(8,1,27)
-	FMOVQ 512(RSP), F23
-	fmul(9,23,10)
-	fsub(8,8,9)
-	fmul(9,23,21)
-	fmul(30,29,27)
-	fsub(9,9,30)
-	FMOVQ 832(R20), F30
-	fmul(25,0,30)
-	FMOVQ 768(R20), F16
-	fmul(24,3,16)
-	fsub(24,25,24)
-	FMOVQ 704(R20), F25
-	fmul(12,3,25)
-	fmul(26,7,30)
-	fsub(12,12,26)
-	fmul(26,7,16)
-	fmul(5,0,25)
-	fsub(5,26,5)
-	fsub(19,19,24)
-	fsub(8,8,12)
-	fsub(5,9,5)
-	fadd(9,14,19)
-	fadd(8,15,8)
-	fadd(5,20,5)
-	fmul(9,9,4)
-	FMOVQ 192(R20), F12
-	fmul(8,8,12)
-	fadd(8,9,8)
-	FMOVQ 256(R20), F9
-	fmul(5,5,9)
-	fadd(5,8,5)
-	fneg(5,5)
-	PRFM 2560(R26), PLDL1KEEP
-	FMOVQ 1088(R20), F8
-	FMOVQ 1152(R20), F14
-	fcmgt(15,8,14)
-	bsl(15,8,14)
-	FMOVQ 1216(R20), F19
-	fcmgt(20,15,19)
-	bsl(20,15,19)
-	FMOVQ 1280(R20), F15
-	FMOVQ 1344(R20), F24
-	fcmgt(26,15,24)
-	bsl(26,15,24)
-	FMOVQ 1408(R20), F24
-	fcmgt(15,26,24)
-	bsl(15,26,24)
-	fcmgt(26,17,6)
-	bsl(26,17,6)
-	orr(6,11,13)
-	fmul(11,4,4)
-	FMOVQ 272(R24), F13
-	and16b(17,6,13)
-	cmeq(13,17,13)
-	and16b(11,11,13)
-	fmul(13,12,12)
-	FMOVQ 288(R24), F17
-	and16b(24,6,17)
-	cmeq(17,24,17)
-	and16b(13,13,17)
-	fmul(17,9,9)
-	FMOVQ 304(R24), F24
-	and16b(19,6,24)
-	cmeq(19,19,24)
-	and16b(17,17,19)
-	fadd(13,13,17)
-	fadd(11,11,13)
-	FMOVQ 320(R24), F13
-	fcmgt(11,11,13)
-	fcmgt(13,20,15)
-	bsl(13,20,15)
-	fcmgt(17,15,20)
-	bsl(17,20,15)
-	fdiv(19,18,17)
-	FMOVQ 224(R24), F24
-	fcmgt(14,17,24)
-	and16b(14,19,14)
-	fmul(13,13,14)
-	FMOVQ 336(R24), F14
-	fmul(19,26,14)
-	and16b(11,19,11)
-	fcmgt(19,13,11)
-	bsl(19,13,11)
-	fmaxnm(11,19,18)
-	FMOVQ 32(R24), F13
-	and16b(6,6,13)
-	cmeq(6,6,13)
-	FMOVQ 592(RSP), F19
-	fcmgt(8,19,28)
-	bsl(8,19,28)
-	FMOVQ 560(RSP), F19
-	fcmgt0(28,19)
-	FMOVQ 352(R24), F19
-	fmul(19,11,19)
-	FMOVQ F17, 592(RSP)
-	FMOVQ 192(R24), F17
-	fmul(17,8,17)
-	fmaxnm(17,17,14)
-	FMOVQ 368(R24), F24
-	fminnm(17,17,24)
-	FMOVQ 384(R24), F24
-	fmaxnm(24,19,24)
-	bif(24,19,28)
-	fcmgt(18,24,8)
-	bsl(18,8,24)
-	FMOVQ F18, 2560(R20)
-	fdiv(18,19,8)
-	fmul(18,18,18)
-	fcmgt(19,18,17)
-	bsl(19,17,18)
-	FMOVQ 400(R24), F18
-	fminnm(18,19,18)
-	bit(18,17,28)
-	FMOVQ F18, 2624(R20)
-	fmul(17,0,9)
-	fmul(18,3,12)
+	FMOVQ 288(R24), F5
+	fcmgt(2,2,5)
+	FLDPQ 352(RSP), (F5, F6)
+	fsub(5,5,6)
+	FLDPQ 320(RSP), (F6, F13)
+	fsub(6,6,13)
+	FLDPQ 608(RSP), (F28, F13)
+	fsub(13,13,28)
 	PRFM 3072(R26), PLDL1KEEP
-	fsub(17,17,18)
-	fmul(3,3,4)
-	fmul(18,7,9)
+	FMOVQ 496(RSP), F28
+	FMOVQ 1024(R20), F30
+	fmul(21,28,30)
+	FMOVQ 480(RSP), F19
+	FMOVQ 960(R20), F15
+	fmul(10,19,15)
+	fsub(10,21,10)
+	FMOVQ 896(R20), F21
+	fmul(27,19,21)
+	FMOVQ 512(RSP), F8
+	fmul(23,8,30)
+	fsub(23,27,23)
+	fmul(27,8,15)
+	fmul(12,28,21)
+	fsub(12,27,12)
+	FMOVQ 832(R20), F27
+	fmul(29,0,27)
+	FMOVQ 768(R20), F25
+	fmul(17,3,25)
+	fsub(17,29,17)
+	FMOVQ 704(R20), F29
+	fmul(24,3,29)
+	fmul(11,7,27)
+	fsub(11,24,11)
+	fmul(24,7,25)
+	fmul(16,0,29)
+	fsub(16,24,16)
+	fsub(10,10,17)
+	fsub(11,23,11)
+	fsub(12,12,16)
+	fadd(5,5,10)
+	fadd(6,6,11)
+	fadd(10,13,12)
+	FMOVQ 128(R20), F11
+	fmul(5,5,11)
+	FMOVQ 192(R20), F12
+	fmul(6,6,12)
+	fadd(5,5,6)
+	FMOVQ 256(R20), F6
+	fmul(10,10,6)
+	fadd(5,5,10)
+	fneg(5,5)
+	FMOVQ 1088(R20), F10
+	FMOVQ 1152(R20), F13
+	fcmgt(16,10,13)
+	bsl(16,10,13)
+	FMOVQ 1216(R20), F17
+	fcmgt(23,16,17)
+	bsl(23,16,17)
+	FMOVQ 1280(R20), F16
+	FMOVQ 1344(R20), F24
+	fcmgt(17,16,24)
+	bsl(17,16,24)
+	FMOVQ 1408(R20), F24
+	fcmgt(16,17,24)
+	bsl(16,17,24)
+	fcmgt(17,9,4)
+	bsl(17,9,4)
+	orr(4,14,18)
+	fmul(9,11,11)
+	FMOVQ 304(R24), F14
+	and16b(18,4,14)
+	cmeq(14,18,14)
+	and16b(9,9,14)
+	fmul(14,12,12)
+	FMOVQ 320(R24), F18
+	and16b(24,4,18)
+	cmeq(18,24,18)
+	and16b(14,14,18)
+	fmul(18,6,6)
+	FMOVQ 336(R24), F24
+	and16b(13,4,24)
+	cmeq(13,13,24)
+	and16b(13,18,13)
+	fadd(13,14,13)
+	fadd(9,9,13)
+	FMOVQ 352(R24), F13
+	fcmgt(9,9,13)
+	fcmgt(13,23,16)
+	bsl(13,23,16)
+	fcmgt(14,16,23)
+	PRFM 3328(R26), PLDL1KEEP
+	bsl(14,23,16)
+	fdiv(18,26,14)
+	FMOVQ 224(R24), F24
+	fcmgt(10,14,24)
+	and16b(10,18,10)
+	fmul(10,13,10)
+	FMOVQ 368(R24), F13
+	fmul(18,17,13)
+	and16b(9,18,9)
+	fcmgt(18,10,9)
+	bsl(18,10,9)
+	fmaxnm(9,18,26)
+	FMOVQ 32(R24), F10
+	and16b(4,4,10)
+	cmeq(4,4,10)
+	FMOVQ 560(RSP), F18
+	FMOVQ F14, 608(RSP)
+	fcmgt(14,18,22)
+	bsl(14,18,22)
+	FMOVQ 720(RSP), F18
+	fcmgt0(22,18)
+	FMOVQ 384(R24), F18
+	fmul(18,9,18)
+	FMOVQ 192(R24), F24
+	fmul(24,14,24)
+	fmaxnm(24,24,13)
+	FMOVQ 400(R24), F26
+	fminnm(24,24,26)
+	FMOVQ 416(R24), F26
+	fmaxnm(26,18,26)
+	bif(26,18,22)
+	fcmgt(1,26,14)
+	bsl(1,14,26)
+	FMOVQ F1, 2624(R20)
+	fdiv(1,18,14)
+	fmul(1,1,1)
+	fcmgt(18,1,24)
+	bsl(18,24,1)
+	FMOVQ 432(R24), F1
+	fminnm(1,18,1)
+	bit(1,24,22)
+	FMOVQ F1, 2688(R20)
+	fmul(1,0,6)
+	fmul(18,3,12)
+	fsub(1,1,18)
+	fmul(3,3,11)
+	fmul(18,7,6)
 	fsub(3,3,18)
 	fmul(7,7,12)
-	fmul(0,0,4)
+	fmul(0,0,11)
 	fsub(0,7,0)
-	fmul(7,17,17)
+	fmul(1,1,1)
 	fmul(3,3,3)
-	fadd(3,7,3)
+	fadd(1,1,3)
 	fmul(0,0,0)
-	fadd(0,3,0)
+	fadd(0,1,0)
+	fmul(1,29,29)
 	fmul(3,25,25)
-	fmul(7,16,16)
-	fadd(3,3,7)
-	fmul(7,30,30)
-	fadd(3,3,7)
-	fmul(0,0,3)
-	fmul(7,29,9)
-	fmul(17,1,12)
-	fsub(7,7,17)
-	fmul(17,1,4)
-	fmul(18,23,9)
-	fsub(17,17,18)
-	fmul(18,23,12)
-	fmul(19,29,4)
-	fsub(18,18,19)
+	fadd(1,1,3)
+	fmul(3,27,27)
+	fadd(1,1,3)
+	fmul(0,0,1)
+	fmul(3,28,6)
+	fmul(7,19,12)
+	fsub(3,3,7)
+	fmul(7,19,11)
+	fmul(18,8,6)
+	fsub(7,7,18)
+	fmul(18,8,12)
+	fmul(24,28,11)
+	fsub(18,18,24)
+	fmul(3,3,3)
 	fmul(7,7,7)
-	fmul(17,17,17)
-	fadd(7,7,17)
-	fmul(17,18,18)
-	fadd(7,7,17)
-	fmul(17,27,27)
-	fmul(18,21,21)
-	fadd(17,17,18)
-	fmul(18,10,10)
-	fadd(17,17,18)
-	fmul(7,7,17)
-	fadd(0,0,7)
-	FMOVQ 416(R24), F7
-	fmul(7,5,7)
-	fmul(7,7,7)
-	fcmgt(0,7,0)
-	and16b(6,6,0)
+	fadd(3,3,7)
+	fmul(7,18,18)
+	fadd(3,3,7)
+	fmul(7,21,21)
+	fmul(18,15,15)
+	fadd(7,7,18)
+	fmul(18,30,30)
+	PRFM 1280(R26), PLDL1KEEP
+	fadd(7,7,18)
+	fmul(3,3,7)
+	fadd(0,0,3)
+	FMOVQ 448(R24), F3
+	fmul(3,5,3)
+	fmul(3,3,3)
+	fcmgt(0,3,0)
+	and16b(3,4,0)
 	and16b(0,2,0)
-	FMOVQ 432(R24), F7
-	bit(7,14,6)
-	fcmgt(7,11,7)
-	FMOVQ 400(RSP), F11
-	fcmgt(18,5,11)
-	and16b(7,7,18)
-	orr(0,6,0)
-	FMOVQ 448(R24), F6
-	fmul(6,11,6)
-	fcmgt(6,5,6)
-	and16b(0,0,6)
-	orr(0,7,0)
-	fcmgt0(6,26)
-	fadd(7,20,15)
-	FMOVQ 720(RSP), F11
-	fmul(18,11,31)
-	FMOVQ 240(RSP), F19
-	FMOVQ 464(R24), F24
-	fmul(19,19,24)
-	fmul(18,18,19)
-	FMOVQ 704(RSP), F19
-	fmul(7,19,7)
-	fcmgt(26,7,18)
-	bsl(26,7,18)
-	FMOVQ 480(R24), F7
-	fmul(5,5,7)
+	FMOVQ 464(R24), F4
+	bit(4,13,3)
+	fcmgt(4,9,4)
+	FMOVQ 400(RSP), F9
+	fcmgt(18,5,9)
+	and16b(4,4,18)
+	orr(0,3,0)
+	FMOVQ 480(R24), F3
+	fmul(3,9,3)
+	fcmgt(3,5,3)
+	and16b(0,0,3)
+	orr(0,4,0)
+	fcmgt0(3,17)
+	fadd(4,23,16)
+	FMOVQ 704(RSP), F9
+	fmul(17,9,31)
+	FMOVQ 240(RSP), F18
+	FMOVQ 496(R24), F24
+	fmul(18,18,24)
+	fmul(17,17,18)
+	FMOVQ 688(RSP), F18
+	fmul(4,18,4)
+	fcmgt(26,4,17)
+	bsl(26,4,17)
+	FMOVQ 512(R24), F4
+	fmul(5,5,4)
 	fcmgt(5,26,5)
-	and16b(5,6,5)
-	bic(0,0,5)
-	FMOVQ 496(R24), F5
-	fcmgt(5,5,8)
-	bic(0,0,5)
-	orr(0,28,0)
-	and16b(5,0,13)
-	PRFM 3328(R26), PLDL1KEEP
-	FMOVQ F5, 2496(R20)
-	FMOVQ 256(RSP), F5
-	FMOVQ 512(R24), F6
-	fmul(6,5,6)
-	bsl(0,6,5)
-	FMOVQ F0, 2688(R20)
+	and16b(3,3,5)
+	bic(0,0,3)
+	FMOVQ 528(R24), F3
+	fcmgt(3,3,14)
+	bic(0,0,3)
+	orr(0,22,0)
+	and16b(3,0,10)
+	FMOVQ F3, 2560(R20)
+	FMOVQ 256(RSP), F3
+	FMOVQ 544(R24), F5
+	fmul(5,3,5)
+	bsl(0,5,3)
+	FMOVQ F0, 2752(R20)
 	FMOVQ 192(R19), F0
-	FMOVQ 384(RSP), F5
-	and16b(6,0,5)
-	movi0(8)
-	smax(6,6,8)
+	FMOVQ 384(RSP), F3
+	and16b(5,0,3)
+	movi0(10)
+	smax(5,5,10)
 	MOVD stacks+56(FP), R16
-	smov(0,6,0)
+	smov(0,5,0)
 	ADD R0<<4, R16, R0
-	smov(1,6,1)
+	smov(1,5,1)
 	ADD R1<<4, R16, R1
-	smov(2,6,2)
+	smov(2,5,2)
 	ADD R2<<4, R16, R2
-	smov(3,6,3)
+	smov(3,5,3)
 	ADD R3<<4, R16, R3
-	FMOVQ 0(R0), F13
-	FMOVQ 0(R1), F18
-	FMOVQ 0(R2), F26
-	FMOVQ 0(R3), F28
-	zip1(13,13,18)
-	zip1(18,26,28)
-	zip2d(13,13,18)
-	bic(13,13,22)
-	FMOVQ 64(R24), F18
-	fadd(13,13,18)
-	FMOVQ 1088(R20), F26
-	fmul(26,26,13)
-	FMOVQ 1152(R20), F28
-	fmul(28,28,13)
+	FMOVQ 0(R0), F14
+	FMOVQ 0(R1), F17
+	FMOVQ 0(R2), F22
+	FMOVQ 0(R3), F26
+	zip1(14,14,17)
+	zip1(17,22,26)
+	zip2d(14,14,17)
+	bic(14,14,20)
+	FMOVQ 64(R24), F17
+	fadd(14,14,17)
+	FMOVQ 1088(R20), F22
+	fmul(22,22,14)
+	FMOVQ 1152(R20), F26
+	fmul(26,26,14)
 	FMOVQ 1216(R20), F0
-	fmul(0,0,13)
-	FMOVQ 1472(R20), F7
-	fmul(7,7,13)
-	FMOVQ F6, 400(RSP)
-	FMOVQ 1536(R20), F6
-	fmul(6,6,13)
-	FMOVQ 1600(R20), F23
-	fmul(23,23,13)
-	FMOVQ 1664(R20), F1
-	fmul(1,1,13)
-	FMOVQ 1728(R20), F29
-	fmul(29,29,13)
-	FMOVQ 1792(R20), F14
-	fmul(13,14,13)
+	fmul(0,0,14)
+	FMOVQ 1472(R20), F4
+	fmul(4,4,14)
+	FMOVQ F5, 400(RSP)
+	FMOVQ 1536(R20), F5
+	fmul(5,5,14)
+	FMOVQ 1600(R20), F8
+	fmul(8,8,14)
+	FMOVQ 1664(R20), F19
+	fmul(19,19,14)
+	FMOVQ 1728(R20), F28
+	fmul(28,28,14)
+	FMOVQ 1792(R20), F13
+	fmul(13,13,14)
 	FMOVQ 256(R19), F14
-	and16b(14,14,5)
-	smax(14,14,8)
+	and16b(14,14,3)
+	smax(14,14,10)
 	MOVD stacks+56(FP), R16
 	smov(0,14,0)
 	ADD R0<<4, R16, R0
@@ -32533,24 +32683,25 @@ next:
 	ADD R2<<4, R16, R2
 	smov(3,14,3)
 	ADD R3<<4, R16, R3
-	FMOVQ 0(R0), F8
-	FMOVQ 0(R1), F5
-	FMOVQ 0(R2), F11
+	FMOVQ 0(R0), F10
+	FMOVQ 0(R1), F3
+	FMOVQ 0(R2), F9
 	FMOVQ F2, 832(RSP)
 	FMOVQ 0(R3), F2
-	zip1(5,8,5)
-	zip1(2,11,2)
-	zip2d(2,5,2)
-	bic(2,2,22)
-	fadd(2,2,18)
-	FMOVQ 1280(R20), F5
-	fmul(5,5,2)
-	FMOVQ 1344(R20), F8
-	fmul(8,8,2)
-	FMOVQ 1408(R20), F11
-	fmul(11,11,2)
-	FMOVQ 1856(R20), F22
-	fmul(22,22,2)
+	zip1(3,10,3)
+	PRFM 1536(R26), PLDL1KEEP
+	zip1(2,9,2)
+	zip2d(2,3,2)
+	bic(2,2,20)
+	fadd(2,2,17)
+	FMOVQ 1280(R20), F3
+	fmul(3,3,2)
+	FMOVQ 1344(R20), F9
+	fmul(9,9,2)
+	FMOVQ 1408(R20), F10
+	fmul(10,10,2)
+	FMOVQ 1856(R20), F20
+	fmul(20,20,2)
 	FMOVQ F14, 800(RSP)
 	FMOVQ 1920(R20), F14
 	fmul(14,14,2)
@@ -32558,739 +32709,739 @@ next:
 	fmul(24,24,2)
 	FMOVQ 2048(R20), F31
 	fmul(31,31,2)
-	FMOVQ F15, 816(RSP)
-	FMOVQ 2112(R20), F15
-	fmul(15,15,2)
-	FMOVQ F20, 608(RSP)
-	FMOVQ 2176(R20), F20
-	fmul(2,20,2)
-	fmul(20,16,9)
-	fmul(18,30,12)
-	fsub(18,20,18)
-	fmul(20,30,4)
-	FMOVQ F17, 624(RSP)
-	fmul(17,25,9)
-	fsub(17,20,17)
-	fmul(20,25,12)
-	FMOVQ F3, 336(RSP)
-	fmul(3,16,4)
-	fsub(3,20,3)
-	fmul(20,21,9)
+	FMOVQ F16, 816(RSP)
+	FMOVQ 2112(R20), F16
+	fmul(16,16,2)
+	FMOVQ F23, 560(RSP)
+	FMOVQ 2176(R20), F23
+	fmul(2,23,2)
+	fmul(23,25,6)
+	fmul(17,27,12)
+	fsub(17,23,17)
+	fmul(23,27,11)
+	FMOVQ F7, 624(RSP)
+	fmul(7,29,6)
+	fsub(7,23,7)
+	fmul(23,29,12)
+	FMOVQ F1, 336(RSP)
+	fmul(1,25,11)
+	fsub(1,23,1)
+	fmul(23,15,6)
 	FMOVQ F0, 320(RSP)
-	fmul(0,10,12)
-	fsub(0,20,0)
-	fmul(20,10,4)
-	FMOVQ F11, 368(RSP)
-	fmul(11,27,9)
-	fsub(11,20,11)
-	fmul(20,27,12)
-	FMOVQ F8, 352(RSP)
-	fmul(8,21,4)
-	fsub(8,20,8)
-	FMOVQ 448(R20), F20
-	FMOVQ F28, 864(RSP)
-	fmul(28,16,20)
-	FMOVQ F5, 736(RSP)
-	FMOVQ 384(R20), F5
-	fmul(19,30,5)
-	fsub(19,28,19)
-	FMOVQ 320(R20), F28
-	FMOVQ F19, 528(RSP)
-	fmul(19,30,28)
-	FMOVQ F26, 640(RSP)
-	fmul(26,25,20)
-	fsub(19,19,26)
-	fmul(26,25,5)
-	FMOVQ F19, 656(RSP)
-	fmul(19,16,28)
-	fsub(19,26,19)
-	fmul(26,21,20)
-	FMOVQ F19, 672(RSP)
-	fmul(19,10,5)
-	fsub(19,26,19)
-	PRFM 1280(R26), PLDL1KEEP
-	fmul(26,10,28)
-	FMOVQ F19, 880(RSP)
-	fmul(19,27,20)
-	fsub(19,26,19)
-	fmul(26,27,5)
-	FMOVQ F19, 896(RSP)
-	fmul(19,21,28)
-	fsub(19,26,19)
-	FMOVQ 640(R20), F26
-	FMOVQ F19, 912(RSP)
-	fmul(19,16,26)
-	FMOVQ 576(R20), F20
-	fmul(5,30,20)
-	fsub(5,19,5)
-	FMOVQ 512(R20), F19
-	fmul(30,30,19)
-	FMOVQ F5, 928(RSP)
-	fmul(5,25,26)
-	fsub(5,30,5)
-	fmul(30,25,20)
-	fmul(16,16,19)
-	fsub(16,30,16)
-	fmul(30,21,26)
-	fmul(25,10,20)
-	fsub(25,30,25)
-	fmul(30,10,19)
-	fmul(10,27,26)
-	fsub(10,30,10)
-	fmul(30,27,20)
-	fmul(21,21,19)
-	fsub(21,30,21)
-	FMOVQ 3904(R20), F30
-	fmul(27,4,30)
-	FMOVQ F27, 944(RSP)
-	fmul(27,12,30)
-	fmul(30,9,30)
+	fmul(0,30,12)
+	fsub(0,23,0)
+	fmul(23,30,11)
+	FMOVQ F10, 368(RSP)
+	fmul(10,21,6)
+	fsub(10,23,10)
+	fmul(23,21,12)
+	FMOVQ F9, 352(RSP)
+	fmul(9,15,11)
+	fsub(9,23,9)
+	FMOVQ 448(R20), F23
+	FMOVQ F26, 864(RSP)
+	fmul(26,25,23)
+	FMOVQ F3, 592(RSP)
+	FMOVQ 384(R20), F3
+	fmul(18,27,3)
+	fsub(18,26,18)
+	FMOVQ 320(R20), F26
+	FMOVQ F18, 528(RSP)
+	fmul(18,27,26)
+	FMOVQ F22, 640(RSP)
+	fmul(22,29,23)
+	fsub(18,18,22)
+	fmul(22,29,3)
+	FMOVQ F18, 656(RSP)
+	fmul(18,25,26)
+	fsub(18,22,18)
+	fmul(22,15,23)
+	FMOVQ F18, 672(RSP)
+	fmul(18,30,3)
+	fsub(18,22,18)
+	fmul(22,30,26)
+	FMOVQ F18, 880(RSP)
+	fmul(18,21,23)
+	fsub(18,22,18)
+	fmul(22,21,3)
+	FMOVQ F18, 896(RSP)
+	fmul(18,15,26)
+	fsub(18,22,18)
+	FMOVQ 640(R20), F22
+	FMOVQ F18, 912(RSP)
+	fmul(18,25,22)
+	FMOVQ 576(R20), F23
+	fmul(3,27,23)
+	fsub(3,18,3)
+	FMOVQ 512(R20), F18
+	fmul(27,27,18)
+	FMOVQ F3, 928(RSP)
+	fmul(3,29,22)
+	fsub(3,27,3)
+	fmul(27,29,23)
+	fmul(25,25,18)
+	fsub(25,27,25)
+	fmul(27,15,22)
+	fmul(29,30,23)
+	fsub(27,27,29)
+	fmul(29,30,18)
+	fmul(30,21,22)
+	fsub(29,29,30)
+	fmul(30,21,23)
+	fmul(15,15,18)
+	fsub(15,30,15)
+	FMOVQ 3968(R20), F30
+	fmul(21,11,30)
+	FMOVQ F21, 944(RSP)
+	fmul(21,12,30)
+	fmul(30,6,30)
 	FMOVQ F30, 960(RSP)
-	FMOVQ 704(RSP), F30
+	FMOVQ 688(RSP), F30
 	fcmgt0(30,30)
-	FMOVQ F27, 976(RSP)
-	FMOVQ 5056(R20), F27
-	FMOVQ F21, 992(RSP)
-	FMOVQ 688(RSP), F21
-	bit(21,27,30)
-	fcmgt0(21,21)
-	FMOVQ 5376(R20), F27
-	FMOVQ F10, 688(RSP)
-	FMOVQ 848(RSP), F10
-	bit(10,27,30)
-	fcmgt0(10,10)
-	FMOVQ 5696(R20), F27
-	FMOVQ F25, 848(RSP)
-	FMOVQ 784(RSP), F25
-	bit(25,27,30)
-	fcmgt0(25,25)
-	FMOVQ 6016(R20), F27
-	FMOVQ F16, 784(RSP)
-	FMOVQ 768(RSP), F16
-	bsl(30,27,16)
-	fcmgt0(16,30)
-	FMOVQ 544(RSP), F30
-	and16b(16,16,30)
-	fmul(27,18,7)
-	FMOVQ F5, 768(RSP)
-	fmul(5,17,1)
-	fadd(5,27,5)
-	fmul(27,3,29)
-	fadd(5,5,27)
-	fmul(27,18,1)
-	fmul(30,17,6)
-	fadd(27,27,30)
-	fmul(30,3,13)
-	fadd(27,27,30)
-	fmul(30,18,29)
-	FMOVQ F16, 1008(RSP)
-	fmul(16,17,13)
-	fadd(16,30,16)
-	fmul(30,3,23)
-	fadd(16,16,30)
-	fmul(30,0,22)
-	FMOVQ F25, 1024(RSP)
-	fmul(25,11,31)
-	fadd(25,30,25)
-	fmul(30,8,15)
-	fadd(25,25,30)
-	fmul(30,0,31)
-	FMOVQ F10, 1040(RSP)
-	fmul(10,11,14)
-	fadd(10,30,10)
-	fmul(30,8,2)
-	fadd(10,10,30)
-	fmul(30,0,15)
-	FMOVQ F21, 1056(RSP)
-	fmul(21,11,2)
-	fadd(21,30,21)
-	fmul(30,8,24)
-	fadd(21,21,30)
-	FMOVQ 640(RSP), F30
-	FMOVQ 736(RSP), F26
-	fadd(26,30,26)
-	FMOVQ 864(RSP), F30
-	FMOVQ 352(RSP), F20
-	fadd(20,30,20)
-	FMOVQ 320(RSP), F30
-	FMOVQ 368(RSP), F19
-	fadd(19,30,19)
-	FMOVQ F26, 1072(RSP)
-	fmul(26,4,26)
-	FMOVQ F20, 1088(RSP)
-	fmul(20,12,20)
-	FMOVQ F19, 1104(RSP)
-	fmul(19,9,19)
-	fmul(4,26,4)
-	fmul(12,20,12)
-	fadd(4,4,12)
-	PRFM 1536(R26), PLDL1KEEP
-	fmul(12,19,9)
-	fadd(4,4,12)
-	fmul(12,5,18)
-	fmul(17,27,17)
-	fadd(12,12,17)
-	fmul(3,16,3)
-	fadd(3,12,3)
-	fadd(3,4,3)
-	fmul(0,25,0)
-	fmul(4,10,11)
-	fadd(0,0,4)
-	fmul(4,21,8)
-	fadd(0,0,4)
-	fadd(0,3,0)
-	fadd(3,5,25)
-	fadd(4,27,10)
-	fadd(8,16,21)
-	fmul(11,3,28)
-	FMOVQ 384(R20), F12
-	fmul(17,4,12)
-	fadd(11,11,17)
-	FMOVQ 448(R20), F17
-	fmul(18,8,17)
-	fadd(11,11,18)
-	fadd(18,7,22)
-	fadd(9,6,14)
-	FMOVQ F21, 1120(RSP)
-	fadd(21,23,24)
-	FMOVQ F10, 1136(RSP)
-	fadd(10,1,31)
-	FMOVQ F25, 1152(RSP)
-	fadd(25,29,15)
-	FMOVQ F16, 1168(RSP)
-	fadd(16,13,2)
-	FMOVQ F27, 1184(RSP)
-	fmul(27,28,18)
-	FMOVQ F5, 1200(RSP)
-	fmul(5,12,10)
-	fadd(5,27,5)
-	fmul(27,17,25)
-	fadd(5,5,27)
-	fmul(27,28,10)
-	FMOVQ F19, 1216(RSP)
-	fmul(19,12,9)
-	fadd(19,27,19)
-	fmul(27,17,16)
-	fadd(19,19,27)
-	fmul(27,28,25)
-	FMOVQ F20, 1232(RSP)
-	fmul(20,12,16)
-	fadd(20,27,20)
-	fmul(27,17,21)
-	fadd(20,20,27)
-	fmul(27,5,28)
-	FMOVQ F26, 1248(RSP)
-	fmul(26,19,12)
-	fadd(26,27,26)
-	fmul(27,20,17)
-	fadd(26,26,27)
-	FMOVQ 512(R20), F27
-	FMOVQ F3, 1264(RSP)
-	fmul(3,3,27)
-	FMOVQ 576(R20), F17
-	FMOVQ F4, 1280(RSP)
-	fmul(4,4,17)
-	fadd(3,3,4)
-	FMOVQ 640(R20), F4
-	FMOVQ F8, 1296(RSP)
-	fmul(8,8,4)
-	fadd(3,3,8)
-	fmul(8,5,27)
-	FMOVQ F19, 1312(RSP)
-	fmul(19,19,17)
-	fadd(8,8,19)
-	fmul(19,20,4)
-	fadd(8,8,19)
-	fmul(19,27,18)
-	FMOVQ F20, 1328(RSP)
-	fmul(20,17,10)
-	fadd(19,19,20)
-	fmul(20,4,25)
-	fadd(19,19,20)
-	fmul(20,27,10)
-	FMOVQ F5, 1344(RSP)
-	fmul(5,17,9)
-	fadd(5,20,5)
-	fmul(20,4,16)
-	fadd(5,5,20)
-	fmul(20,27,25)
-	FMOVQ F16, 1360(RSP)
-	fmul(16,17,16)
-	fadd(16,20,16)
-	fmul(20,4,21)
-	fadd(16,16,20)
-	fmul(20,19,27)
-	FMOVQ F5, 1376(RSP)
-	fmul(5,5,17)
-	fadd(5,20,5)
-	fmul(20,16,4)
+	FMOVQ F21, 976(RSP)
+	FMOVQ 5120(R20), F21
+	FMOVQ F15, 992(RSP)
+	FMOVQ 848(RSP), F15
+	bit(15,21,30)
+	fcmgt0(15,15)
+	FMOVQ 5440(R20), F21
+	FMOVQ F29, 848(RSP)
+	FMOVQ 784(RSP), F29
+	bit(29,21,30)
 	PRFM 1792(R26), PLDL1KEEP
-	fadd(5,5,20)
-	FMOVQ 640(RSP), F20
-	FMOVQ F16, 1392(RSP)
-	FMOVQ 864(RSP), F16
-	FMOVQ F19, 1408(RSP)
-	fcmgt(19,20,16)
-	bsl(19,20,16)
-	fcmgt(16,19,30)
-	bsl(16,19,30)
-	fcmgt0(19,16)
-	fadd(20,7,6)
-	fadd(20,20,23)
-	FMOVQ 336(RSP), F30
-	fmul(20,20,30)
-	bsl(19,16,20)
-	FMOVQ 736(RSP), F16
-	FMOVQ 352(RSP), F20
-	fcmgt(30,16,20)
-	bsl(30,16,20)
-	FMOVQ 368(RSP), F16
-	fcmgt(20,30,16)
-	bsl(20,30,16)
-	fcmgt0(16,20)
-	fadd(30,22,14)
-	fadd(30,30,24)
-	FMOVQ F21, 368(RSP)
-	FMOVQ 624(RSP), F21
-	fmul(21,30,21)
-	bsl(16,20,21)
-	fadd(16,19,16)
-	FMOVQ 5120(R20), F19
-	fmul(20,11,19)
-	FMOVQ 5184(R20), F21
-	fmul(30,3,21)
-	fadd(20,20,30)
-	fadd(20,0,20)
-	fmul(30,26,19)
-	FMOVQ F9, 624(RSP)
-	fmul(9,8,21)
-	fadd(9,30,9)
-	fadd(9,11,9)
-	fmul(30,8,19)
-	FMOVQ F25, 352(RSP)
-	fmul(25,5,21)
+	fcmgt0(29,29)
+	FMOVQ 5760(R20), F21
+	FMOVQ F27, 784(RSP)
+	FMOVQ 768(RSP), F27
+	bit(27,21,30)
+	fcmgt0(27,27)
+	FMOVQ 6080(R20), F21
+	FMOVQ F25, 768(RSP)
+	FMOVQ 752(RSP), F25
+	bsl(30,21,25)
+	fcmgt0(25,30)
+	FMOVQ 544(RSP), F30
+	and16b(25,25,30)
+	fmul(21,17,4)
+	FMOVQ F3, 752(RSP)
+	fmul(3,7,19)
+	fadd(3,21,3)
+	fmul(21,1,28)
+	fadd(3,3,21)
+	fmul(21,17,19)
+	fmul(30,7,5)
+	fadd(21,21,30)
+	fmul(30,1,13)
+	fadd(21,21,30)
+	fmul(30,17,28)
+	FMOVQ F25, 1008(RSP)
+	fmul(25,7,13)
 	fadd(25,30,25)
-	fadd(25,3,25)
-	fmul(30,19,9)
-	fadd(30,20,30)
-	fmul(21,21,25)
-	fadd(21,30,21)
-	FMOVQ 528(R24), F30
-	fmul(21,21,30)
-	FMOVQ 5440(R20), F19
-	FMOVQ F10, 736(RSP)
-	fmul(10,19,9)
-	fadd(10,20,10)
-	FMOVQ F18, 336(RSP)
-	FMOVQ 5504(R20), F18
-	fmul(4,18,25)
-	fadd(4,10,4)
-	fmul(10,11,19)
-	fmul(17,3,18)
+	fmul(30,1,8)
+	fadd(25,25,30)
+	fmul(30,0,20)
+	FMOVQ F27, 1024(RSP)
+	fmul(27,10,31)
+	fadd(27,30,27)
+	fmul(30,9,16)
+	fadd(27,27,30)
+	fmul(30,0,31)
+	FMOVQ F29, 1040(RSP)
+	fmul(29,10,14)
+	fadd(29,30,29)
+	fmul(30,9,2)
+	fadd(29,29,30)
+	fmul(30,0,16)
+	FMOVQ F15, 1056(RSP)
+	fmul(15,10,2)
+	fadd(15,30,15)
+	fmul(30,9,24)
+	fadd(15,15,30)
+	FMOVQ 640(RSP), F30
+	FMOVQ 592(RSP), F22
+	fadd(22,30,22)
+	FMOVQ 864(RSP), F30
+	FMOVQ 352(RSP), F23
+	fadd(23,30,23)
+	FMOVQ 320(RSP), F30
+	FMOVQ 368(RSP), F18
+	fadd(18,30,18)
+	FMOVQ F22, 1072(RSP)
+	fmul(22,11,22)
+	FMOVQ F23, 1088(RSP)
+	fmul(23,12,23)
+	FMOVQ F18, 1104(RSP)
+	fmul(18,6,18)
+	fmul(11,22,11)
+	fmul(12,23,12)
+	fadd(11,11,12)
+	fmul(12,18,6)
+	fadd(11,11,12)
+	fmul(12,3,17)
+	fmul(7,21,7)
+	fadd(7,12,7)
+	fmul(1,25,1)
+	fadd(1,7,1)
+	fadd(1,11,1)
+	fmul(0,27,0)
+	fmul(7,29,10)
+	fadd(0,0,7)
+	fmul(7,15,9)
+	fadd(0,0,7)
+	fadd(0,1,0)
+	fadd(1,3,27)
+	fadd(7,21,29)
+	fadd(9,25,15)
+	fmul(10,1,26)
+	FMOVQ 384(R20), F11
+	fmul(12,7,11)
+	fadd(10,10,12)
+	FMOVQ 448(R20), F12
+	fmul(17,9,12)
 	fadd(10,10,17)
-	fadd(10,0,10)
-	fmul(17,26,19)
-	fmul(27,8,18)
-	fadd(17,17,27)
-	fadd(17,11,17)
-	fmul(27,8,19)
-	fmul(12,5,18)
-	fadd(12,27,12)
-	fadd(12,3,12)
-	fmul(27,19,17)
-	fadd(27,10,27)
-	fmul(18,18,12)
-	fadd(18,27,18)
-	fmul(18,18,30)
-	FMOVQ 5760(R20), F27
-	fmul(19,27,9)
-	fadd(19,20,19)
-	FMOVQ 5824(R20), F28
-	FMOVQ F24, 320(RSP)
-	fmul(24,28,25)
-	fadd(19,19,24)
-	fmul(24,27,17)
-	fadd(24,10,24)
-	FMOVQ F2, 864(RSP)
-	fmul(2,28,12)
-	fadd(2,24,2)
-	fmul(24,11,27)
+	fadd(17,4,20)
+	fadd(6,5,14)
+	FMOVQ F15, 1120(RSP)
+	fadd(15,8,24)
+	FMOVQ F29, 1136(RSP)
+	fadd(29,19,31)
+	FMOVQ F27, 1152(RSP)
+	fadd(27,28,16)
+	FMOVQ F25, 1168(RSP)
+	fadd(25,13,2)
+	FMOVQ F21, 1184(RSP)
+	fmul(21,26,17)
 	PRFM 2048(R26), PLDL1KEEP
+	FMOVQ F3, 1200(RSP)
+	fmul(3,11,29)
+	fadd(3,21,3)
+	fmul(21,12,27)
+	fadd(3,3,21)
+	fmul(21,26,29)
+	FMOVQ F18, 1216(RSP)
+	fmul(18,11,6)
+	fadd(18,21,18)
+	fmul(21,12,25)
+	fadd(18,18,21)
+	fmul(21,26,27)
+	FMOVQ F23, 1232(RSP)
+	fmul(23,11,25)
+	fadd(21,21,23)
+	fmul(23,12,15)
+	fadd(21,21,23)
+	fmul(23,3,26)
+	FMOVQ F22, 1248(RSP)
+	fmul(22,18,11)
+	fadd(22,23,22)
+	fmul(23,21,12)
+	fadd(22,22,23)
+	FMOVQ 512(R20), F23
+	FMOVQ F1, 1264(RSP)
+	fmul(1,1,23)
+	FMOVQ 576(R20), F12
+	FMOVQ F7, 1280(RSP)
+	fmul(7,7,12)
+	fadd(1,1,7)
+	FMOVQ 640(R20), F7
+	FMOVQ F9, 1296(RSP)
+	fmul(9,9,7)
+	fadd(1,1,9)
+	fmul(9,3,23)
+	FMOVQ F18, 1312(RSP)
+	fmul(18,18,12)
+	fadd(9,9,18)
+	fmul(18,21,7)
+	fadd(9,9,18)
+	fmul(18,23,17)
+	FMOVQ F21, 1328(RSP)
+	fmul(21,12,29)
+	fadd(18,18,21)
+	fmul(21,7,27)
+	fadd(18,18,21)
+	fmul(21,23,29)
+	FMOVQ F3, 1344(RSP)
+	fmul(3,12,6)
+	fadd(3,21,3)
+	fmul(21,7,25)
+	fadd(3,3,21)
+	fmul(21,23,27)
+	FMOVQ F25, 1360(RSP)
+	fmul(25,12,25)
+	fadd(21,21,25)
+	fmul(25,7,15)
+	fadd(21,21,25)
+	fmul(25,18,23)
+	FMOVQ F3, 1376(RSP)
+	fmul(3,3,12)
+	fadd(3,25,3)
+	fmul(25,21,7)
+	fadd(3,3,25)
+	FMOVQ 640(RSP), F25
+	FMOVQ F21, 1392(RSP)
+	FMOVQ 864(RSP), F21
+	FMOVQ F18, 1408(RSP)
+	fcmgt(18,25,21)
+	bsl(18,25,21)
+	fcmgt(21,18,30)
+	bsl(21,18,30)
+	fcmgt0(18,21)
+	fadd(25,4,5)
+	fadd(25,25,8)
+	FMOVQ 336(RSP), F30
+	fmul(25,25,30)
+	bsl(18,21,25)
+	FMOVQ 592(RSP), F21
+	FMOVQ 352(RSP), F25
+	fcmgt(30,21,25)
+	bsl(30,21,25)
+	FMOVQ 368(RSP), F21
+	fcmgt(25,30,21)
+	bsl(25,30,21)
+	fcmgt0(21,25)
+	fadd(30,20,14)
+	fadd(30,30,24)
+	FMOVQ F15, 368(RSP)
+	FMOVQ 624(RSP), F15
+	fmul(15,30,15)
+	bsl(21,25,15)
+	fadd(15,18,21)
+	PRFM 2304(R26), PLDL1KEEP
+	FMOVQ 5184(R20), F18
+	fmul(21,10,18)
+	FMOVQ 5248(R20), F25
+	fmul(30,1,25)
+	fadd(21,21,30)
+	fadd(21,0,21)
+	fmul(30,22,18)
+	FMOVQ F6, 624(RSP)
+	fmul(6,9,25)
+	fadd(6,30,6)
+	fadd(6,10,6)
+	fmul(30,9,18)
+	FMOVQ F27, 352(RSP)
+	fmul(27,3,25)
+	fadd(27,30,27)
+	fadd(27,1,27)
+	fmul(30,18,6)
+	fadd(30,21,30)
+	fmul(25,25,27)
+	fadd(25,30,25)
+	FMOVQ 560(R24), F30
+	fmul(25,25,30)
+	FMOVQ 5504(R20), F18
+	FMOVQ F29, 592(RSP)
+	fmul(29,18,6)
+	fadd(29,21,29)
+	FMOVQ F17, 336(RSP)
+	FMOVQ 5568(R20), F17
+	fmul(7,17,27)
+	fadd(7,29,7)
+	fmul(29,10,18)
+	fmul(12,1,17)
+	fadd(12,29,12)
+	fadd(12,0,12)
+	fmul(29,22,18)
+	fmul(23,9,17)
+	fadd(23,29,23)
+	fadd(23,10,23)
+	fmul(29,9,18)
+	fmul(11,3,17)
+	fadd(11,29,11)
+	fadd(11,1,11)
+	fmul(29,18,23)
+	fadd(29,12,29)
+	fmul(17,17,11)
+	fadd(17,29,17)
+	fmul(17,17,30)
+	FMOVQ 5824(R20), F29
+	fmul(18,29,6)
+	fadd(18,21,18)
+	FMOVQ 5888(R20), F26
+	FMOVQ F24, 320(RSP)
+	fmul(24,26,27)
+	fadd(18,18,24)
+	fmul(24,29,23)
+	fadd(24,12,24)
+	FMOVQ F2, 864(RSP)
+	fmul(2,26,11)
+	fadd(2,24,2)
+	fmul(24,10,29)
 	FMOVQ F14, 640(RSP)
-	fmul(14,3,28)
+	fmul(14,1,26)
 	fadd(14,24,14)
 	fadd(14,0,14)
-	fmul(24,26,27)
-	FMOVQ F15, 1424(RSP)
-	fmul(15,8,28)
-	fadd(15,24,15)
-	fadd(15,11,15)
-	fmul(24,8,27)
+	fmul(24,22,29)
+	FMOVQ F16, 1424(RSP)
+	fmul(16,9,26)
+	fadd(16,24,16)
+	fadd(16,10,16)
+	fmul(24,9,29)
 	FMOVQ F31, 1440(RSP)
-	fmul(31,5,28)
+	fmul(31,3,26)
 	fadd(24,24,31)
-	fadd(24,3,24)
-	fmul(31,27,15)
+	fadd(24,1,24)
+	fmul(31,29,16)
 	fadd(31,14,31)
-	fmul(28,28,24)
-	fadd(28,31,28)
-	fmul(28,28,30)
-	FMOVQ 6080(R20), F31
-	fmul(9,31,9)
-	fadd(9,20,9)
-	FMOVQ 6144(R20), F20
-	fmul(25,20,25)
-	fadd(9,9,25)
-	fmul(17,31,17)
-	fadd(10,10,17)
-	fmul(12,20,12)
-	fadd(10,10,12)
-	fmul(12,31,15)
+	fmul(26,26,24)
+	fadd(26,31,26)
+	fmul(26,26,30)
+	FMOVQ 6144(R20), F31
+	fmul(6,31,6)
+	fadd(6,21,6)
+	FMOVQ 6208(R20), F21
+	fmul(27,21,27)
+	fadd(6,6,27)
+	fmul(23,31,23)
+	fadd(12,12,23)
+	fmul(11,21,11)
+	fadd(11,12,11)
+	PRFM 2560(R26), PLDL1KEEP
+	fmul(12,31,16)
 	fadd(12,14,12)
-	fmul(14,20,24)
+	fmul(14,21,24)
 	fadd(12,12,14)
-	fmul(14,11,31)
-	fmul(15,3,20)
-	fadd(14,14,15)
+	fmul(14,10,31)
+	fmul(16,1,21)
+	fadd(14,14,16)
 	fadd(14,0,14)
-	fmul(15,26,31)
-	fmul(17,8,20)
-	fadd(15,15,17)
-	fadd(11,11,15)
-	fmul(15,8,31)
-	fmul(17,5,20)
-	fadd(15,15,17)
-	fadd(3,3,15)
-	fmul(11,31,11)
-	fadd(11,14,11)
-	fmul(3,20,3)
-	fadd(3,11,3)
-	fmul(3,3,30)
-	FMOVQ F21, 6208(R20)
-	FMOVQ F4, 6272(R20)
-	FMOVQ F18, 6336(R20)
-	FMOVQ F19, 6400(R20)
-	FMOVQ F2, 6464(R20)
-	FMOVQ F28, 6528(R20)
-	FMOVQ F9, 6592(R20)
-	FMOVQ F10, 6656(R20)
-	FMOVQ F12, 6720(R20)
-	FMOVQ F3, 6784(R20)
-	FMOVQ 64(R24), F11
-	fdiv(14,11,21)
-	FMOVQ 224(R24), F15
-	fcmgt(17,21,15)
-	and16b(14,14,17)
-	FMOVQ 544(R24), F17
-	fmul(16,16,17)
-	fcmgt(17,21,16)
-	FMOVQ 1056(RSP), F21
-	and16b(21,21,17)
-	and16b(21,14,21)
-	fneg(24,21)
-	fmul(25,4,21)
-	fmul(30,25,4)
-	fsub(30,18,30)
-	fmul(20,19,21)
-	fmul(31,20,4)
+	fmul(16,22,31)
+	fmul(23,9,21)
+	fadd(16,16,23)
+	fadd(10,10,16)
+	fmul(16,9,31)
+	fmul(23,3,21)
+	fadd(16,16,23)
+	fadd(1,1,16)
+	fmul(10,31,10)
+	fadd(10,14,10)
+	fmul(1,21,1)
+	fadd(1,10,1)
+	fmul(1,1,30)
+	FMOVQ F25, 6272(R20)
+	FMOVQ F7, 6336(R20)
+	FMOVQ F17, 6400(R20)
+	FMOVQ F18, 6464(R20)
+	FMOVQ F2, 6528(R20)
+	FMOVQ F26, 6592(R20)
+	FMOVQ F6, 6656(R20)
+	FMOVQ F11, 6720(R20)
+	FMOVQ F12, 6784(R20)
+	FMOVQ F1, 6848(R20)
+	FMOVQ 64(R24), F10
+	fdiv(14,10,25)
+	FMOVQ 224(R24), F16
+	fcmgt(23,25,16)
+	and16b(14,14,23)
+	FMOVQ 576(R24), F23
+	fmul(15,15,23)
+	fcmgt(23,25,15)
+	FMOVQ 1056(RSP), F24
+	and16b(24,24,23)
+	and16b(24,14,24)
+	fneg(25,24)
+	fmul(27,7,24)
+	fmul(30,27,7)
+	fsub(30,17,30)
+	fmul(21,18,24)
+	fmul(31,21,7)
 	fsub(2,2,31)
-	fmul(31,20,19)
-	fsub(31,28,31)
-	fmul(21,9,21)
-	fmul(4,21,4)
-	fsub(4,10,4)
-	fmul(10,21,19)
-	PRFM 2304(R26), PLDL1KEEP
-	fsub(10,12,10)
-	fmul(9,21,9)
-	fsub(9,3,9)
-	fdiv(12,11,30)
-	fcmgt(19,30,15)
-	and16b(12,12,19)
-	fcmgt(19,18,16)
+	fmul(31,21,18)
+	fsub(31,26,31)
+	fmul(24,6,24)
+	fmul(7,24,7)
+	fsub(7,11,7)
+	fmul(11,24,18)
+	fsub(11,12,11)
+	fmul(6,24,6)
+	fsub(6,1,6)
+	fdiv(12,10,30)
+	fcmgt(18,30,16)
+	and16b(12,12,18)
+	fcmgt(18,17,15)
 	FMOVQ 1040(RSP), F30
-	and16b(30,30,19)
+	and16b(30,30,18)
 	and16b(12,12,30)
-	fmul(30,25,12)
-	fmul(27,30,25)
+	fmul(30,27,12)
+	fmul(29,30,27)
+	fsub(25,25,29)
+	fneg(29,12)
+	FMOVQ F9, 1040(RSP)
+	fmul(9,2,12)
+	FMOVQ F3, 1056(RSP)
+	fmul(3,9,27)
+	fsub(3,21,3)
+	fmul(21,9,2)
+	fsub(21,31,21)
+	fmul(12,7,12)
+	fmul(27,12,27)
 	fsub(24,24,27)
-	fneg(27,12)
-	FMOVQ F8, 1040(RSP)
-	fmul(8,2,12)
-	FMOVQ F5, 1056(RSP)
-	fmul(5,8,25)
-	fsub(5,20,5)
-	fmul(20,8,2)
-	fsub(20,31,20)
-	fmul(12,4,12)
-	fmul(25,12,25)
-	fsub(21,21,25)
 	fmul(2,12,2)
-	fsub(2,10,2)
-	fmul(4,12,4)
-	fsub(4,9,4)
-	fdiv(9,11,20)
-	fcmgt(10,20,15)
-	and16b(9,9,10)
-	fcmgt(10,28,16)
-	FMOVQ 1024(RSP), F20
-	and16b(20,20,10)
-	and16b(9,9,20)
-	fmul(20,5,9)
-	fmul(25,20,5)
-	fsub(24,24,25)
-	fmul(25,8,9)
-	fmul(31,25,5)
-	fsub(30,30,31)
-	fmul(31,25,8)
-	fsub(27,27,31)
-	fneg(31,9)
-	fmul(9,2,9)
-	fmul(5,9,5)
-	fsub(5,21,5)
-	fmul(8,9,8)
-	fsub(8,12,8)
-	fmul(2,9,2)
-	fsub(2,4,2)
-	fdiv(4,11,2)
-	fcmgt(2,2,15)
-	and16b(2,4,2)
-	fcmgt(4,3,16)
-	FMOVQ 1008(RSP), F12
-	and16b(12,12,4)
-	and16b(2,2,12)
-	fmul(12,5,2)
-	fmul(16,12,5)
-	fsub(16,24,16)
-	fmul(21,8,2)
-	fmul(24,21,5)
-	fsub(24,30,24)
-	fmul(30,21,8)
-	fsub(27,27,30)
-	fmul(30,9,2)
-	fmul(5,30,5)
-	fsub(5,20,5)
-	fmul(8,30,8)
-	fsub(8,25,8)
-	fmul(9,30,9)
-	fsub(9,31,9)
-	fneg(2,2)
-	fneg(16,16)
-	fneg(20,24)
-	fneg(24,27)
-	fneg(5,5)
-	fneg(8,8)
-	fneg(9,9)
-	fneg(12,12)
 	PRFM 6400(R26), PLDL1KEEP
-	fneg(21,21)
-	fneg(25,30)
+	fsub(2,11,2)
+	fmul(7,12,7)
+	fsub(6,6,7)
+	fdiv(7,10,21)
+	fcmgt(11,21,16)
+	and16b(7,7,11)
+	fcmgt(11,26,15)
+	FMOVQ 1024(RSP), F21
+	and16b(21,21,11)
+	and16b(7,7,21)
+	fmul(21,3,7)
+	fmul(27,21,3)
+	fsub(25,25,27)
+	fmul(27,9,7)
+	fmul(31,27,3)
+	fsub(30,30,31)
+	fmul(31,27,9)
+	fsub(29,29,31)
+	fneg(31,7)
+	fmul(7,2,7)
+	fmul(3,7,3)
+	fsub(3,24,3)
+	fmul(9,7,9)
+	fsub(9,12,9)
+	fmul(2,7,2)
+	fsub(2,6,2)
+	fdiv(6,10,2)
+	fcmgt(2,2,16)
+	and16b(2,6,2)
+	fcmgt(6,1,15)
+	FMOVQ 1008(RSP), F12
+	and16b(12,12,6)
+	and16b(2,2,12)
+	fmul(12,3,2)
+	fmul(15,12,3)
+	fsub(15,25,15)
+	fmul(24,9,2)
+	fmul(25,24,3)
+	fsub(25,30,25)
+	fmul(30,24,9)
+	fsub(29,29,30)
+	fmul(30,7,2)
+	fmul(3,30,3)
+	fsub(3,21,3)
+	fmul(9,30,9)
+	fsub(9,27,9)
+	fmul(7,30,7)
+	fsub(7,31,7)
 	fneg(2,2)
-	FMOVQ F16, 6848(R20)
-	FMOVQ F20, 6912(R20)
-	FMOVQ F24, 6976(R20)
-	FMOVQ F5, 7040(R20)
-	FMOVQ F8, 7104(R20)
+	fneg(15,15)
+	fneg(21,25)
+	fneg(25,29)
+	fneg(3,3)
+	fneg(9,9)
+	fneg(7,7)
+	fneg(12,12)
+	fneg(24,24)
+	fneg(27,30)
+	fneg(2,2)
+	FMOVQ F15, 6912(R20)
+	FMOVQ F21, 6976(R20)
+	FMOVQ F25, 7040(R20)
+	FMOVQ F3, 7104(R20)
 	FMOVQ F9, 7168(R20)
-	FMOVQ F12, 7232(R20)
-	FMOVQ F21, 7296(R20)
-	FMOVQ F25, 7360(R20)
-	FMOVQ F2, 7424(R20)
-	and16b(2,14,17)
-	fdiv(5,11,18)
-	fcmgt(8,18,15)
-	and16b(5,5,8)
-	and16b(5,5,19)
-	fdiv(8,11,28)
-	fcmgt(9,28,15)
-	and16b(8,8,9)
-	and16b(8,8,10)
-	fdiv(9,11,3)
-	fcmgt(3,3,15)
-	and16b(3,9,3)
+	FMOVQ F7, 7232(R20)
+	FMOVQ F12, 7296(R20)
+	FMOVQ F24, 7360(R20)
+	FMOVQ F27, 7424(R20)
+	FMOVQ F2, 7488(R20)
+	and16b(2,14,23)
+	fdiv(3,10,17)
+	fcmgt(7,17,16)
+	and16b(3,3,7)
+	and16b(3,3,18)
+	fdiv(7,10,26)
+	fcmgt(9,26,16)
+	PRFM 6656(R26), PLDL1KEEP
+	and16b(7,7,9)
+	and16b(7,7,11)
+	fdiv(9,10,1)
+	fcmgt(1,1,16)
+	and16b(1,9,1)
 	FMOVQ 544(RSP), F9
-	and16b(4,9,4)
-	and16b(3,3,4)
-	FMOVQ F2, 4928(R20)
-	FMOVQ F5, 5248(R20)
-	FMOVQ F8, 5568(R20)
-	FMOVQ F3, 5888(R20)
-	FMOVQ 528(RSP), F2
-	fmul(3,2,7)
-	FMOVQ 656(RSP), F4
-	fmul(5,4,1)
-	fadd(3,3,5)
-	FMOVQ 672(RSP), F5
-	fmul(8,5,29)
-	fadd(3,3,8)
-	fmul(8,2,1)
-	fmul(9,4,6)
-	fadd(8,8,9)
-	fmul(9,5,13)
-	fadd(8,8,9)
-	fmul(9,2,29)
-	fmul(10,4,13)
-	fadd(9,9,10)
-	fmul(10,5,23)
-	fadd(9,9,10)
-	FMOVQ 880(RSP), F10
-	fmul(12,10,22)
+	and16b(6,9,6)
+	and16b(1,1,6)
+	FMOVQ F2, 4992(R20)
+	FMOVQ F3, 5312(R20)
+	FMOVQ F7, 5632(R20)
+	FMOVQ F1, 5952(R20)
+	FMOVQ 528(RSP), F1
+	fmul(2,1,4)
+	FMOVQ 656(RSP), F3
+	fmul(6,3,19)
+	fadd(2,2,6)
+	FMOVQ 672(RSP), F6
+	fmul(7,6,28)
+	fadd(2,2,7)
+	fmul(7,1,19)
+	fmul(9,3,5)
+	fadd(7,7,9)
+	fmul(9,6,13)
+	fadd(7,7,9)
+	fmul(9,1,28)
+	fmul(11,3,13)
+	fadd(9,9,11)
+	fmul(11,6,8)
+	fadd(9,9,11)
+	FMOVQ 880(RSP), F11
+	fmul(12,11,20)
 	FMOVQ 896(RSP), F14
-	FMOVQ 1440(RSP), F16
-	fmul(17,14,16)
+	FMOVQ 1440(RSP), F15
+	fmul(17,14,15)
 	fadd(12,12,17)
 	FMOVQ 912(RSP), F17
 	FMOVQ 1424(RSP), F18
-	fmul(19,17,18)
-	fadd(12,12,19)
-	fmul(19,10,16)
-	FMOVQ 640(RSP), F20
-	fmul(21,14,20)
-	fadd(19,19,21)
-	FMOVQ 864(RSP), F21
-	fmul(24,17,21)
-	fadd(19,19,24)
-	fmul(24,10,18)
-	fmul(25,14,21)
-	fadd(24,24,25)
-	FMOVQ 320(RSP), F25
-	fmul(27,17,25)
-	fadd(24,24,27)
+	fmul(21,17,18)
+	fadd(12,12,21)
+	fmul(21,11,15)
+	FMOVQ 640(RSP), F23
+	fmul(24,14,23)
+	fadd(21,21,24)
+	FMOVQ 864(RSP), F24
+	fmul(25,17,24)
+	fadd(21,21,25)
+	fmul(25,11,18)
+	fmul(26,14,24)
+	fadd(25,25,26)
+	FMOVQ 320(RSP), F26
+	fmul(27,17,26)
+	fadd(25,25,27)
 	FMOVQ 320(R20), F27
-	FMOVQ 1072(RSP), F28
-	fmul(30,27,28)
+	FMOVQ 1072(RSP), F29
+	fmul(30,27,29)
 	FMOVQ 384(R20), F31
-	FMOVQ F26, 544(RSP)
-	FMOVQ 1088(RSP), F26
+	FMOVQ F22, 544(RSP)
+	FMOVQ 1088(RSP), F22
 	FMOVQ F0, 1008(RSP)
-	fmul(0,31,26)
-	FMOVQ 448(R20), F15
-	FMOVQ 1104(RSP), F11
-	fmul(11,15,11)
+	fmul(0,31,22)
+	FMOVQ 448(R20), F16
+	FMOVQ 1104(RSP), F10
+	fmul(10,16,10)
 	fmul(27,30,27)
 	fmul(31,0,31)
 	fadd(27,27,31)
-	fmul(31,11,15)
+	fmul(31,10,16)
 	fadd(27,27,31)
-	fmul(31,3,2)
-	fmul(4,8,4)
-	fadd(4,31,4)
-	fmul(31,9,5)
-	fadd(4,4,31)
-	fadd(4,27,4)
-	fmul(27,12,10)
-	PRFM 6656(R26), PLDL1KEEP
-	fmul(31,19,14)
+	fmul(31,2,1)
+	fmul(3,7,3)
+	fadd(3,31,3)
+	fmul(31,9,6)
+	fadd(3,3,31)
+	fadd(3,27,3)
+	fmul(27,12,11)
+	fmul(31,21,14)
 	fadd(27,27,31)
-	fmul(31,24,17)
+	fmul(31,25,17)
 	fadd(27,27,31)
-	fadd(4,4,27)
+	fadd(3,3,27)
 	FMOVQ 512(R20), F27
 	fmul(30,30,27)
 	FMOVQ 576(R20), F31
 	fmul(0,0,31)
 	fadd(0,30,0)
 	FMOVQ 640(R20), F30
-	fmul(11,11,30)
-	fadd(0,0,11)
-	FMOVQ 928(RSP), F11
-	fmul(17,3,11)
-	FMOVQ 768(RSP), F14
-	fmul(10,8,14)
-	fadd(10,17,10)
-	FMOVQ 784(RSP), F17
-	fmul(5,9,17)
-	fadd(5,10,5)
-	fadd(0,0,5)
-	FMOVQ 848(RSP), F5
-	fmul(10,12,5)
-	FMOVQ 688(RSP), F2
-	fmul(15,19,2)
-	fadd(10,10,15)
-	FMOVQ 992(RSP), F15
-	FMOVQ F4, 1024(RSP)
-	fmul(4,24,15)
-	fadd(4,10,4)
-	fadd(0,0,4)
-	fmul(4,11,7)
-	fmul(7,14,1)
-	fadd(4,4,7)
-	fmul(7,17,29)
-	fadd(4,4,7)
-	fmul(1,11,1)
-	fmul(6,14,6)
-	fadd(1,1,6)
-	fmul(6,17,13)
-	fadd(1,1,6)
-	fmul(6,11,29)
-	fmul(7,14,13)
-	fadd(6,6,7)
-	fmul(7,17,23)
-	fadd(6,6,7)
-	fmul(7,5,22)
-	fmul(10,2,16)
-	fadd(7,7,10)
-	fmul(10,15,18)
-	fadd(7,7,10)
-	fmul(10,5,16)
-	fmul(13,2,20)
-	fadd(10,10,13)
-	fmul(13,15,21)
-	fadd(10,10,13)
-	fmul(13,5,18)
-	fmul(16,2,21)
-	fadd(13,13,16)
-	fmul(16,15,25)
-	fadd(13,13,16)
-	fmul(16,27,28)
-	fmul(18,31,26)
-	FMOVQ 1104(RSP), F20
-	fmul(20,30,20)
-	fmul(16,16,27)
-	fmul(18,18,31)
-	fadd(16,16,18)
-	fmul(18,20,30)
-	fadd(16,16,18)
-	fmul(18,4,11)
-	fmul(20,1,14)
-	fadd(18,18,20)
-	fmul(20,6,17)
-	fadd(18,18,20)
-	fadd(16,16,18)
-	fmul(18,7,5)
-	fmul(20,10,2)
-	fadd(18,18,20)
-	fmul(20,13,15)
-	fadd(18,18,20)
-	fadd(16,16,18)
-	fadd(3,3,12)
-	fadd(8,8,19)
-	fadd(9,9,24)
-	FMOVQ 944(RSP), F12
-	fmul(18,3,12)
+	fmul(10,10,30)
+	fadd(0,0,10)
+	FMOVQ 928(RSP), F10
+	fmul(17,2,10)
+	FMOVQ 752(RSP), F14
+	fmul(11,7,14)
+	fadd(11,17,11)
+	FMOVQ 768(RSP), F17
+	fmul(6,9,17)
+	fadd(6,11,6)
+	fadd(0,0,6)
+	FMOVQ 784(RSP), F6
+	fmul(11,12,6)
+	FMOVQ 848(RSP), F1
+	fmul(16,21,1)
 	PRFM 6912(R26), PLDL1KEEP
+	fadd(11,11,16)
+	FMOVQ 992(RSP), F16
+	FMOVQ F3, 1024(RSP)
+	fmul(3,25,16)
+	fadd(3,11,3)
+	fadd(0,0,3)
+	fmul(3,10,4)
+	fmul(4,14,19)
+	fadd(3,3,4)
+	fmul(4,17,28)
+	fadd(3,3,4)
+	fmul(4,10,19)
+	fmul(5,14,5)
+	fadd(4,4,5)
+	fmul(5,17,13)
+	fadd(4,4,5)
+	fmul(5,10,28)
+	fmul(11,14,13)
+	fadd(5,5,11)
+	fmul(8,17,8)
+	fadd(5,5,8)
+	fmul(8,6,20)
+	fmul(11,1,15)
+	fadd(8,8,11)
+	fmul(11,16,18)
+	fadd(8,8,11)
+	fmul(11,6,15)
+	fmul(13,1,23)
+	fadd(11,11,13)
+	fmul(13,16,24)
+	fadd(11,11,13)
+	fmul(13,6,18)
+	fmul(15,1,24)
+	fadd(13,13,15)
+	fmul(15,16,26)
+	fadd(13,13,15)
+	fmul(15,27,29)
+	fmul(18,31,22)
+	FMOVQ 1104(RSP), F19
+	fmul(19,30,19)
+	fmul(15,15,27)
+	fmul(18,18,31)
+	fadd(15,15,18)
+	fmul(18,19,30)
+	fadd(15,15,18)
+	fmul(18,3,10)
+	fmul(19,4,14)
+	fadd(18,18,19)
+	fmul(19,5,17)
+	fadd(18,18,19)
+	fadd(15,15,18)
+	fmul(18,8,6)
+	fmul(19,11,1)
+	fadd(18,18,19)
+	fmul(19,13,16)
+	fadd(18,18,19)
+	fadd(15,15,18)
+	fadd(2,2,12)
+	fadd(7,7,21)
+	fadd(9,9,25)
+	FMOVQ 944(RSP), F12
+	fmul(18,2,12)
 	FMOVQ 976(RSP), F19
-	fmul(20,8,19)
+	fmul(20,7,19)
 	fadd(18,18,20)
 	FMOVQ 960(RSP), F20
 	fmul(21,9,20)
 	fadd(18,18,21)
-	fadd(4,4,7)
-	fadd(1,1,10)
-	fadd(6,6,13)
-	fmul(7,4,12)
-	fmul(10,1,19)
-	fadd(7,7,10)
-	fmul(10,6,20)
-	fadd(7,7,10)
-	FMOVQ 336(RSP), F10
-	fmul(10,12,10)
-	FMOVQ 736(RSP), F13
+	fadd(3,3,8)
+	fadd(4,4,11)
+	fadd(5,5,13)
+	fmul(8,3,12)
+	fmul(11,4,19)
+	fadd(8,8,11)
+	fmul(11,5,20)
+	fadd(8,8,11)
+	FMOVQ 336(RSP), F11
+	fmul(11,12,11)
+	FMOVQ 592(RSP), F13
 	fmul(21,19,13)
-	fadd(10,10,21)
+	fadd(11,11,21)
 	FMOVQ 352(RSP), F21
 	fmul(22,20,21)
-	fadd(10,10,22)
+	PRFM 7168(R26), PLDL1KEEP
+	fadd(11,11,22)
 	fmul(13,12,13)
 	FMOVQ 624(RSP), F22
 	fmul(22,19,22)
@@ -33304,13 +33455,13 @@ next:
 	FMOVQ 368(RSP), F22
 	fmul(22,20,22)
 	fadd(21,21,22)
-	fmul(10,10,12)
+	fmul(11,11,12)
 	fmul(13,13,19)
-	fadd(10,10,13)
+	fadd(11,11,13)
 	fmul(13,21,20)
-	fadd(10,10,13)
+	fadd(11,11,13)
 	FMOVQ 1024(RSP), F13
-	fadd(21,13,16)
+	fadd(21,13,15)
 	FMOVQ 192(R24), F22
 	fmul(21,21,22)
 	FMOVQ 64(R24), F23
@@ -33327,77 +33478,77 @@ next:
 	fsqrt(24,24)
 	fadd(24,24,23)
 	fmul(21,24,21)
-	fcmgt(24,21,10)
-	bsl(24,21,10)
+	fcmgt(24,21,11)
+	bsl(24,21,11)
 	fdiv(21,23,24)
 	fcmgt(26,24,25)
 	and16b(21,21,26)
-	FMOVQ F21, 2816(R20)
-	FMOVQ 560(R24), F21
+	FMOVQ F21, 2880(R20)
+	FMOVQ 592(R24), F21
 	fmul(21,24,21)
 	fadd(13,13,21)
-	fadd(16,16,21)
-	fadd(10,10,21)
+	fadd(15,15,21)
+	fadd(11,11,21)
 	fdiv(21,23,13)
 	fcmgt(13,13,25)
 	and16b(13,21,13)
 	fneg(21,13)
 	fmul(24,0,13)
 	fmul(26,24,0)
-	fsub(16,16,26)
+	fsub(15,15,26)
 	fmul(13,18,13)
 	fmul(0,13,0)
-	fsub(0,7,0)
-	fmul(7,13,18)
-	fsub(7,10,7)
-	fdiv(10,23,16)
-	fcmgt(16,16,25)
-	and16b(10,10,16)
-	fmul(16,24,10)
-	fmul(18,16,24)
+	fsub(0,8,0)
+	fmul(8,13,18)
+	fsub(8,11,8)
+	fdiv(11,23,15)
+	fcmgt(15,15,25)
+	and16b(11,11,15)
+	fmul(15,24,11)
+	fmul(18,15,24)
 	fsub(18,21,18)
-	fneg(21,10)
-	fmul(10,0,10)
-	PRFM 7168(R26), PLDL1KEEP
-	fmul(24,10,24)
+	fneg(21,11)
+	fmul(11,0,11)
+	fmul(24,11,24)
 	fsub(13,13,24)
-	fmul(0,10,0)
-	fsub(0,7,0)
-	fdiv(7,23,0)
+	fmul(0,11,0)
+	fsub(0,8,0)
+	fdiv(8,23,0)
 	fcmgt(0,0,25)
-	and16b(0,7,0)
-	fmul(7,13,0)
-	fmul(24,7,13)
+	and16b(0,8,0)
+	fmul(8,13,0)
+	fmul(24,8,13)
 	fsub(18,18,24)
-	fmul(24,10,0)
+	fmul(24,11,0)
 	fmul(13,24,13)
-	fsub(13,16,13)
-	fmul(10,24,10)
-	fsub(10,21,10)
+	fsub(13,15,13)
+	PRFM 7424(R26), PLDL1KEEP
+	fmul(11,24,11)
+	fsub(11,21,11)
 	fneg(0,0)
-	fneg(16,18)
+	fneg(15,18)
 	fneg(13,13)
-	fneg(10,10)
-	fneg(7,7)
+	fneg(11,11)
+	fneg(8,8)
 	fneg(18,24)
 	fneg(0,0)
-	FMOVQ F16, 3968(R20)
-	FMOVQ F13, 4032(R20)
-	FMOVQ F10, 4096(R20)
-	FMOVQ F7, 4160(R20)
-	FMOVQ F18, 4224(R20)
-	FMOVQ F0, 4288(R20)
+	FMOVQ F15, 4032(R20)
+	FMOVQ F13, 4096(R20)
+	FMOVQ F11, 4160(R20)
+	FMOVQ F8, 4224(R20)
+	FMOVQ F18, 4288(R20)
+	FMOVQ F0, 4352(R20)
 	FMOVQ 1248(RSP), F0
-	FMOVQ 320(R20), F7
-	fmul(10,0,7)
+	FMOVQ 320(R20), F8
+	fmul(11,0,8)
 	FMOVQ 1232(RSP), F13
-	FMOVQ 384(R20), F16
-	fmul(18,13,16)
-	fadd(10,10,18)
+	FMOVQ 384(R20), F15
+	fmul(18,13,15)
+	fadd(11,11,18)
 	FMOVQ 1216(RSP), F18
 	FMOVQ 448(R20), F21
 	fmul(24,18,21)
-	fadd(10,10,24)
+	fadd(11,11,24)
 	FMOVQ 1200(RSP), F24
 	FMOVQ 528(RSP), F26
 	fmul(26,24,26)
@@ -33409,7 +33560,7 @@ next:
 	FMOVQ 672(RSP), F22
 	fmul(22,29,22)
 	fadd(22,26,22)
-	fadd(10,10,22)
+	fadd(11,11,22)
 	FMOVQ 1152(RSP), F22
 	FMOVQ 880(RSP), F26
 	fmul(26,22,26)
@@ -33421,51 +33572,51 @@ next:
 	FMOVQ 912(RSP), F20
 	fmul(20,26,20)
 	fadd(20,23,20)
-	fadd(10,10,20)
-	fmul(20,3,7)
-	fmul(23,8,16)
+	fadd(11,11,20)
+	fmul(20,2,8)
+	fmul(23,7,15)
 	fadd(20,20,23)
 	fmul(23,9,21)
 	fadd(20,20,23)
-	fmul(3,3,27)
-	fmul(8,8,31)
-	fadd(3,3,8)
-	fmul(8,9,30)
-	fadd(3,3,8)
-	FMOVQ F10, 4352(R20)
-	FMOVQ F20, 4416(R20)
-	FMOVQ F3, 4480(R20)
+	fmul(2,2,27)
+	fmul(7,7,31)
+	fadd(2,2,7)
+	fmul(7,9,30)
+	fadd(2,2,7)
+	FMOVQ F11, 4416(R20)
+	FMOVQ F20, 4480(R20)
+	FMOVQ F2, 4544(R20)
 	fmul(0,0,27)
-	fmul(3,13,31)
-	fadd(0,0,3)
-	fmul(3,18,30)
-	fadd(0,0,3)
-	fmul(3,24,11)
-	fmul(8,28,14)
-	fadd(3,3,8)
-	fmul(8,29,17)
-	fadd(3,3,8)
-	fadd(0,0,3)
-	fmul(3,22,5)
-	fmul(2,25,2)
-	fadd(2,3,2)
-	fmul(3,26,15)
-	fadd(2,2,3)
+	fmul(2,13,31)
 	fadd(0,0,2)
-	fmul(2,4,7)
-	PRFM 7424(R26), PLDL1KEEP
-	fmul(3,1,16)
+	fmul(2,18,30)
+	fadd(0,0,2)
+	fmul(2,24,10)
+	fmul(7,28,14)
+	fadd(2,2,7)
+	fmul(7,29,17)
+	fadd(2,2,7)
+	fadd(0,0,2)
+	fmul(2,22,6)
+	fmul(1,25,1)
+	fadd(1,2,1)
+	fmul(2,26,16)
+	fadd(1,1,2)
+	fadd(0,0,1)
+	fmul(1,3,8)
+	fmul(2,4,15)
+	fadd(1,1,2)
+	fmul(2,5,21)
+	fadd(1,1,2)
+	fmul(2,3,27)
+	fmul(3,4,31)
 	fadd(2,2,3)
-	fmul(3,6,21)
+	fmul(3,5,30)
 	fadd(2,2,3)
-	fmul(3,4,27)
-	fmul(1,1,31)
-	fadd(1,3,1)
-	fmul(3,6,30)
-	fadd(1,1,3)
-	FMOVQ F0, 4544(R20)
-	FMOVQ F2, 4608(R20)
+	FMOVQ F0, 4608(R20)
 	FMOVQ F1, 4672(R20)
+	PRFM 4096(R26), PLDL1KEEP
+	FMOVQ F2, 4736(R20)
 	FMOVQ 1264(RSP), F0
 	fmul(0,0,12)
 	FMOVQ 1280(RSP), F1
@@ -33491,15 +33642,15 @@ next:
 	FMOVQ 1392(RSP), F4
 	fmul(2,4,2)
 	fadd(2,3,2)
-	FMOVQ F0, 4736(R20)
-	FMOVQ F1, 4800(R20)
-	FMOVQ F2, 4864(R20)
+	FMOVQ F0, 4800(R20)
+	FMOVQ F1, 4864(R20)
+	FMOVQ F2, 4928(R20)
 	FMOVQ 464(RSP), F0
-	FMOVQ 464(R24), F1
+	FMOVQ 496(R24), F1
 	fmul(1,0,1)
 	FMOVQ 1008(RSP), F2
 	fdiv(1,2,1)
-	FMOVQ F1, 3392(R20)
+	FMOVQ F1, 3456(R20)
 	FMOVQ 448(RSP), F1
 	FMOVQ 272(RSP), F2
 	fmul(1,1,2)
@@ -33513,62 +33664,61 @@ next:
 	fadd(1,1,3)
 	fcmlt0(3,1)
 	FMOVQ 128(R20), F6
-	fmul(8,6,2)
+	fmul(7,6,2)
 	FMOVQ 192(R20), F9
 	fmul(10,9,4)
-	fadd(8,8,10)
+	fadd(7,7,10)
 	FMOVQ 256(R20), F10
 	fmul(11,10,5)
-	fadd(8,8,11)
-	fabs(11,8)
-	fcmlt0(8,8)
+	fadd(7,7,11)
+	fabs(11,7)
+	fcmlt0(7,7)
 	FMOVQ 816(RSP), F12
-	FMOVQ 608(RSP), F13
-	bsl(8,12,13)
+	FMOVQ 560(RSP), F13
+	bsl(7,12,13)
 	FMOVQ 64(R24), F12
-	fdiv(13,12,8)
+	fdiv(13,12,7)
 	FMOVQ 224(R24), F14
-	fcmgt(8,8,14)
-	and16b(8,13,8)
-	fmul(8,11,8)
-	FMOVQ F8, 3456(R20)
-	fmul(8,2,2)
+	fcmgt(7,7,14)
+	and16b(7,13,7)
+	fmul(7,11,7)
+	FMOVQ F7, 3520(R20)
+	fmul(7,2,2)
 	fmul(13,4,4)
-	fadd(8,8,13)
+	fadd(7,7,13)
 	fmul(13,5,5)
-	fadd(8,8,13)
-	fsqrt(8,8)
-	fdiv(0,0,8)
+	fadd(7,7,13)
+	fsqrt(7,7)
+	fdiv(0,0,7)
 	fsqrt(0,0)
 	fminnm(0,0,12)
 	FMOVQ 96(RSP), F13
 	fadd(0,13,0)
 	fdiv(0,13,0)
-	FMOVQ F0, 3520(R20)
-	FMOVQ 560(RSP), F0
 	FMOVQ F0, 3584(R20)
 	FMOVQ 720(RSP), F0
 	FMOVQ F0, 3648(R20)
-	FMOVQ 752(RSP), F0
+	FMOVQ 704(RSP), F0
 	FMOVQ F0, 3712(R20)
-	FMOVQ 576(RSP), F0
+	FMOVQ 736(RSP), F0
 	FMOVQ F0, 3776(R20)
-	FMOVQ 592(RSP), F13
+	FMOVQ 576(RSP), F0
+	FMOVQ F0, 3840(R20)
+	FMOVQ 608(RSP), F13
 	fcmgt0(13,13)
-	FMOVQ 832(RSP), F15
-	and16b(13,15,13)
+	FMOVQ 832(RSP), F16
+	and16b(13,16,13)
 	fabs(1,1)
 	fcmgt0(1,1)
 	and16b(1,13,1)
-	PRFM 4096(R26), PLDL1KEEP
-	FMOVQ 576(R24), F13
-	fmul(13,8,13)
+	FMOVQ 608(R24), F13
+	fmul(13,7,13)
 	fcmgt(11,11,13)
 	and16b(1,1,11)
 	FMOVQ 896(R20), F11
 	FMOVQ 704(R20), F13
-	orr(15,3,3)
-	bsl(15,11,13)
+	orr(16,3,3)
+	bsl(16,11,13)
 	FMOVQ 960(R20), F17
 	FMOVQ 768(R20), F18
 	orr(19,3,3)
@@ -33577,14 +33727,15 @@ next:
 	FMOVQ 832(R20), F22
 	orr(23,3,3)
 	bsl(23,20,22)
-	fmul(15,15,6)
+	PRFM 4352(R26), PLDL1KEEP
+	fmul(16,16,6)
 	fmul(19,19,9)
-	fadd(15,15,19)
+	fadd(16,16,19)
 	fmul(19,23,10)
-	fadd(15,15,19)
-	fabs(15,15)
-	FMOVQ 336(R24), F19
-	fmul(15,15,19)
+	fadd(16,16,19)
+	fabs(16,16)
+	FMOVQ 368(R24), F19
+	fmul(16,16,19)
 	FMOVQ 496(RSP), F19
 	fmul(23,19,5)
 	FMOVQ 480(RSP), F24
@@ -33602,11 +33753,11 @@ next:
 	fadd(4,4,5)
 	fmul(2,2,2)
 	fadd(2,4,2)
-	fmul(2,2,15)
+	fmul(2,2,16)
 	fmul(2,2,0)
-	fmul(4,8,8)
-	fmul(4,4,8)
-	FMOVQ 592(R24), F5
+	fmul(4,7,7)
+	fmul(4,4,7)
+	FMOVQ 624(R24), F5
 	fmul(4,4,5)
 	fcmgt(2,4,2)
 	and16b(1,1,2)
@@ -33616,33 +33767,33 @@ next:
 	FMOVQ 192(R24), F5
 	fmul(4,4,5)
 	fdiv(5,12,4)
-	fcmgt(8,4,14)
-	and16b(5,5,8)
+	fcmgt(7,4,14)
+	and16b(5,5,7)
 	fsub(2,2,4)
 	fmul(2,2,5)
 	fmul(2,2,2)
-	FMOVQ 1040(RSP), F8
-	fmul(5,8,5)
+	FMOVQ 1040(RSP), F7
+	fmul(5,7,5)
 	fmul(5,5,5)
 	fadd(2,2,5)
 	fsqrt(2,2)
 	fadd(2,2,12)
 	fmul(2,2,4)
-	fmul(2,15,2)
-	FMOVQ 480(R24), F4
+	fmul(2,16,2)
+	FMOVQ 512(R24), F4
 	fmul(2,2,4)
 	and16b(2,2,1)
-	FMOVQ F2, 7488(R20)
+	FMOVQ F2, 7552(R20)
 	FMOVQ 64(R20), F2
 	FMOVQ 0(R20), F4
 	orr(5,3,3)
 	bsl(5,2,4)
-	FMOVQ F5, 7552(R20)
+	FMOVQ F5, 7616(R20)
 	bsl(3,4,2)
 	FMOVQ 80(R24), F2
 	bsl(1,3,2)
-	FMOVQ F1, 7616(R20)
-	FMOVQ 7616(R20), F1
+	FMOVQ F1, 7680(R20)
+	FMOVQ 7680(R20), F1
 	FMOVQ 384(RSP), F3
 	and16b(4,1,3)
 	movi0(5)
@@ -33656,21 +33807,20 @@ next:
 	ADD R2<<4, R16, R2
 	smov(3,4,3)
 	ADD R3<<4, R16, R3
-	FMOVQ 0(R0), F8
+	FMOVQ 0(R0), F7
 	FMOVQ 0(R1), F12
 	FMOVQ 0(R2), F14
-	FMOVQ 0(R3), F15
-	zip1(4,8,12)
-	zip1(8,14,15)
-	zip1d(12,4,8)
-	zip2d(4,4,8)
-	fcmgt(8,12,0)
-	bsl(8,12,0)
+	FMOVQ 0(R3), F16
+	zip1(4,7,12)
+	zip1(7,14,16)
+	zip1d(12,4,7)
+	zip2d(4,4,7)
+	fcmgt(7,12,0)
+	bsl(7,12,0)
 	orn(0,1,3)
 	smax(0,0,2)
-	PRFM 4352(R26), PLDL1KEEP
-	zip1(1,8,4)
-	zip2(4,8,4)
+	zip1(1,7,4)
+	zip2(4,7,4)
 	MOVD stacks+56(FP), R16
 	ADD $16, RSP, R17
 	smov(0,0,0)
@@ -33690,6 +33840,7 @@ next:
 	FMOVQ F1, 0(R1)
 	FSTPD (F4, F5), 0(R2)
 	zip2d(1,4,5)
+	PRFM 4608(R26), PLDL1KEEP
 	FMOVQ F1, 0(R3)
 	MOVD velocities+48(FP), R16
 	FMOVQ 400(RSP), F0
@@ -33702,22 +33853,22 @@ next:
 	smov(3,0,3)
 	ADD R3<<5, R16, R3
 	FLDPQ 0(R0), (F1, F4)
-	FLDPQ 0(R1), (F8, F12)
-	FLDPQ 0(R2), (F14, F15)
+	FLDPQ 0(R1), (F7, F12)
+	FLDPQ 0(R2), (F14, F16)
 	FLDPQ 0(R3), (F19, F23)
-	zip1(0,1,8)
+	zip1(0,1,7)
 	zip1(24,14,19)
-	zip2(1,1,8)
-	zip2(8,14,19)
+	zip2(1,1,7)
+	zip2(7,14,19)
 	zip1d(14,0,24)
 	zip2d(0,0,24)
-	zip1d(1,1,8)
-	zip1(8,4,12)
-	zip1(19,15,23)
+	zip1d(1,1,7)
+	zip1(7,4,12)
+	zip1(19,16,23)
 	zip2(4,4,12)
-	zip2(12,15,23)
-	zip1d(15,8,19)
-	zip2d(8,8,19)
+	zip2(12,16,23)
+	zip1d(16,7,19)
+	zip2d(7,7,19)
 	zip1d(4,4,12)
 	MOVD velocities+48(FP), R16
 	FMOVQ 800(RSP), F12
@@ -33747,114 +33898,114 @@ next:
 	zip1d(25,19,24)
 	zip2d(19,19,24)
 	zip1d(5,23,5)
-	FMOVQ 5056(R20), F23
-	FMOVQ 5120(R20), F24
+	FMOVQ 5120(R20), F23
+	FMOVQ 5184(R20), F24
 	fmul(24,23,24)
-	FMOVQ 5376(R20), F28
-	FMOVQ 5440(R20), F29
+	FMOVQ 5440(R20), F28
+	FMOVQ 5504(R20), F29
 	fmul(29,28,29)
-	FMOVQ 5696(R20), F3
+	FMOVQ 5760(R20), F3
 	FMOVQ F5, 800(RSP)
-	FMOVQ 5760(R20), F5
+	FMOVQ 5824(R20), F5
 	fmul(5,3,5)
 	FMOVQ F19, 400(RSP)
-	FMOVQ 6016(R20), F19
+	FMOVQ 6080(R20), F19
 	FMOVQ F25, 576(RSP)
-	FMOVQ 6080(R20), F25
+	FMOVQ 6144(R20), F25
 	fmul(25,19,25)
 	fadd(24,24,29)
 	fadd(5,5,25)
 	fadd(5,24,5)
-	FMOVQ 5184(R20), F24
+	FMOVQ 5248(R20), F24
 	fmul(23,23,24)
-	FMOVQ 5504(R20), F24
+	FMOVQ 5568(R20), F24
 	fmul(24,28,24)
-	FMOVQ 5824(R20), F25
+	FMOVQ 5888(R20), F25
 	fmul(3,3,25)
-	FMOVQ 6144(R20), F25
+	FMOVQ 6208(R20), F25
 	fmul(19,19,25)
 	fadd(23,23,24)
 	fadd(3,3,19)
 	fadd(3,23,3)
-	FMOVQ 704(RSP), F19
+	FMOVQ 688(RSP), F19
 	fmul(23,6,19)
 	fmul(24,9,19)
 	fmul(19,10,19)
-	FMOVQ 3008(R20), F25
-	fmul(28,7,25)
-	fmul(29,16,25)
+	FMOVQ 3072(R20), F25
+	fmul(28,8,25)
+	fmul(29,15,25)
 	fmul(25,21,25)
-	FMOVQ F4, 704(RSP)
-	FMOVQ 3072(R20), F4
-	FMOVQ F8, 1040(RSP)
-	fmul(8,4,27)
-	PRFM 4608(R26), PLDL1KEEP
-	fadd(8,28,8)
+	FMOVQ F4, 688(RSP)
+	FMOVQ 3136(R20), F4
+	FMOVQ F7, 1040(RSP)
+	fmul(7,4,27)
+	fadd(7,28,7)
 	fmul(28,4,31)
 	fadd(28,29,28)
 	fmul(4,4,30)
 	fadd(4,25,4)
-	fadd(8,23,8)
+	PRFM 3584(R26), PLDL1KEEP
+	fadd(7,23,7)
 	fadd(23,24,28)
 	fadd(4,19,4)
 	fmul(19,18,4)
 	fmul(24,22,23)
 	fsub(19,19,24)
-	fmul(22,22,8)
+	fmul(22,22,7)
 	fmul(24,13,4)
 	fsub(22,22,24)
 	fmul(13,13,23)
-	fmul(18,18,8)
+	fmul(18,18,7)
 	fsub(13,13,18)
 	fmul(18,17,4)
 	fmul(24,20,23)
 	fsub(18,18,24)
-	fmul(20,20,8)
+	fmul(20,20,7)
 	fmul(24,11,4)
 	fsub(20,20,24)
 	fmul(11,11,23)
-	fmul(17,17,8)
+	fmul(17,17,7)
 	fsub(11,11,17)
-	fmul(7,7,5)
-	fmul(16,16,5)
+	fmul(8,8,5)
+	fmul(15,15,5)
 	fmul(5,21,5)
 	fmul(17,3,27)
-	fadd(7,7,17)
+	fadd(8,8,17)
 	fmul(17,3,31)
-	fadd(16,16,17)
+	fadd(15,15,17)
 	fmul(3,3,30)
 	fadd(3,5,3)
-	FMOVQ 3136(R20), F5
-	FMOVQ 3904(R20), F17
+	FMOVQ 3200(R20), F5
+	FMOVQ 3968(R20), F17
 	fmul(5,5,17)
 	fmul(6,5,6)
-	fadd(6,7,6)
-	fmul(7,5,9)
-	fadd(7,16,7)
+	fadd(6,8,6)
+	fmul(8,5,9)
+	fadd(8,15,8)
 	fmul(5,5,10)
 	fadd(3,3,5)
 	fadd(5,19,6)
-	fadd(9,22,7)
+	fadd(9,22,8)
 	fadd(10,13,3)
 	fadd(6,18,6)
-	fadd(7,20,7)
+	fadd(8,20,8)
 	fadd(3,11,3)
 	FMOVQ 1088(R20), F11
-	fmul(11,8,11)
+	fmul(11,7,11)
 	FMOVQ 1152(R20), F13
 	fmul(13,23,13)
-	FMOVQ 1216(R20), F16
-	fmul(16,4,16)
+	FMOVQ 1216(R20), F15
+	fmul(15,4,15)
 	fsub(11,14,11)
 	fsub(0,0,13)
-	fsub(1,1,16)
+	fsub(1,1,15)
 	FMOVQ 1280(R20), F13
-	fmul(8,8,13)
+	fmul(7,7,13)
 	FMOVQ 1344(R20), F13
 	fmul(13,23,13)
 	FMOVQ 1408(R20), F14
 	fmul(4,4,14)
-	fadd(8,26,8)
+	fadd(7,26,7)
 	fadd(2,2,13)
 	fadd(4,12,4)
 	FMOVQ 1472(R20), F12
@@ -33863,52 +34014,52 @@ next:
 	fmul(14,9,13)
 	fadd(12,12,14)
 	FMOVQ 1728(R20), F14
-	fmul(16,10,14)
-	fadd(12,12,16)
+	fmul(15,10,14)
+	fadd(12,12,15)
 	fmul(13,5,13)
-	FMOVQ 1536(R20), F16
-	fmul(16,9,16)
-	fadd(13,13,16)
-	FMOVQ 1792(R20), F16
-	fmul(17,10,16)
+	FMOVQ 1536(R20), F15
+	fmul(15,9,15)
+	fadd(13,13,15)
+	FMOVQ 1792(R20), F15
+	fmul(17,10,15)
 	fadd(13,13,17)
-	PRFM 3584(R26), PLDL1KEEP
 	fmul(5,5,14)
-	fmul(9,9,16)
+	fmul(9,9,15)
 	fadd(5,5,9)
+	PRFM 7680(R26), PLDL1KEEP
 	FMOVQ 1600(R20), F9
 	fmul(9,10,9)
 	fadd(5,5,9)
-	fsub(9,15,12)
+	fsub(9,16,12)
 	FMOVQ 1040(RSP), F10
 	fsub(10,10,13)
-	FMOVQ 704(RSP), F12
+	FMOVQ 688(RSP), F12
 	fsub(5,12,5)
 	FMOVQ 1856(R20), F12
 	fmul(12,6,12)
 	FMOVQ 2048(R20), F13
-	fmul(14,7,13)
+	fmul(14,8,13)
 	fadd(12,12,14)
 	FMOVQ 2112(R20), F14
 	fmul(15,3,14)
 	fadd(12,12,15)
 	fmul(13,6,13)
 	FMOVQ 1920(R20), F15
-	fmul(15,7,15)
+	fmul(15,8,15)
 	fadd(13,13,15)
 	FMOVQ 2176(R20), F15
 	fmul(16,3,15)
 	fadd(13,13,16)
 	fmul(6,6,14)
-	fmul(7,7,15)
-	fadd(6,6,7)
-	FMOVQ 1984(R20), F7
-	fmul(3,3,7)
+	fmul(8,8,15)
+	fadd(6,6,8)
+	FMOVQ 1984(R20), F8
+	fmul(3,3,8)
 	fadd(3,6,3)
 	FMOVQ 576(RSP), F6
 	fadd(6,6,12)
-	FMOVQ 400(RSP), F7
-	fadd(7,7,13)
+	FMOVQ 400(RSP), F8
+	fadd(8,8,13)
 	FMOVQ 800(RSP), F12
 	fadd(3,12,3)
 	FMOVQ 192(R19), F12
@@ -33952,13 +34103,13 @@ next:
 	FMOVQ 256(R19), F0
 	orn(0,0,13)
 	smax(0,0,14)
-	zip1(1,8,2)
+	zip1(1,7,2)
 	zip1(5,4,16)
-	zip2(2,8,2)
+	zip2(2,7,2)
 	zip2(4,4,16)
-	zip1(8,6,7)
+	zip1(7,6,8)
 	zip1(9,3,16)
-	zip2(6,6,7)
+	zip2(6,6,8)
 	zip2(3,3,16)
 	MOVD velocities+48(FP), R16
 	ADD $16, RSP, R17
@@ -33975,9 +34126,9 @@ next:
 	ADDS R3<<5, R16, R3
 	CSEL HS, R17, R3, R3
 	FSTPD (F1, F5), 0(R0)
-	FSTPD (F8, F9), 16(R0)
+	FSTPD (F7, F9), 16(R0)
 	zip2d(1,1,5)
-	zip2d(5,8,9)
+	zip2d(5,7,9)
 	FSTPQ (F1, F5), 0(R1)
 	FSTPD (F2, F4), 0(R2)
 	FSTPD (F6, F3), 16(R2)
@@ -33992,7 +34143,7 @@ next:
 	ANDS $63, R25
 	BNE next
 	ADD $256, R19
-	ADD $7680, R20
+	ADD $7744, R20
 	B next
 done:
 	RET
@@ -34001,11 +34152,11 @@ DATA solveContacts4Constants<>+0(SB)/8, $0x100000000
 DATA solveContacts4Constants<>+8(SB)/8, $0x300000002
 DATA solveContacts4Constants<>+16(SB)/8, $0x500000004
 DATA solveContacts4Constants<>+24(SB)/8, $0x700000006
-SPLAT(solveContacts4Constants,32,0x3f800000)
-SPLAT(solveContacts4Constants,48,0xffffffff)
-SPLAT(solveContacts4Constants,64,0xc1000000)
-SPLAT(solveContacts4Constants,80,0xda24260)
-SPLAT(solveContacts4Constants,96,0x40000000)
+SPLAT(solveContacts4Constants,32,0xffffffff)
+SPLAT(solveContacts4Constants,48,0x3f800000)
+SPLAT(solveContacts4Constants,64,0xda24260)
+SPLAT(solveContacts4Constants,80,0x40000000)
+SPLAT(solveContacts4Constants,96,0x49742400)
 GLOBL solveContacts4Constants<>(SB), RODATA|NOPTR, $112
 TEXT ·SolveContacts4NEON(SB), 0, $760-32
 	MOVD count+0(FP), R23
@@ -34022,492 +34173,508 @@ TEXT ·SolveContacts4NEON(SB), 0, $760-32
 next:
 	CMP $4, R23
 	BLE last
-	ADD $7744, R19, R26
+	ADD $7808, R19, R26
 	ADD R25<<1, R26
 	ADD R25, R26
 	PRFM 4864(R26), PLDL1KEEP
-	FMOVQ 4992(R19), F0
+	FMOVQ 5056(R19), F0
 	fcmgt0(1,0)
 	FMOVQ 48(RSP), F2
 	FMOVQ 2240(R19), F3
 	bsl(1,2,3)
-	fmul(0,0,1)
-	FMOVQ 2432(R19), F1
-	fneg(4,1)
-	fcmgt(5,0,4)
-	bsl(5,0,4)
-	FMOVQ 5312(R19), F0
-	fcmgt0(6,0)
+	fmul(1,0,1)
+	FMOVQ 2432(R19), F4
+	fneg(4,4)
+	fcmgt(5,1,4)
+	bsl(5,1,4)
+	FMOVQ 5376(R19), F1
+	fcmgt0(6,1)
 	bsl(6,2,3)
-	fmul(0,0,6)
-	fcmgt(6,0,4)
-	bsl(6,0,4)
-	FMOVQ 5632(R19), F0
-	fcmgt0(7,0)
-	bsl(7,2,3)
-	fmul(0,0,7)
-	fcmgt(7,0,4)
-	bsl(7,0,4)
-	FMOVQ 5952(R19), F0
-	fcmgt0(8,0)
+	fmul(6,1,6)
+	fcmgt(7,6,4)
+	bsl(7,6,4)
+	FMOVQ 5696(R19), F6
+	fcmgt0(8,6)
 	bsl(8,2,3)
-	fmul(0,0,8)
-	PRFM 5120(R26), PLDL1KEEP
-	fcmgt(3,0,4)
-	bsl(3,0,4)
-	FMOVQ 32(R24), F0
-	FMOVQ 2304(R19), F4
-	fsub(4,0,4)
+	fmul(8,6,8)
+	fcmgt(9,8,4)
+	bsl(9,8,4)
+	FMOVQ 6016(R19), F8
+	fcmgt0(10,8)
+	bsl(10,2,3)
+	fmul(3,8,10)
+	fcmgt(10,3,4)
+	PRFM 5376(R26), PLDL1KEEP
+	bsl(10,3,4)
 	FMOVQ F5, 80(RSP)
-	FMOVQ F6, 112(RSP)
-	FMOVQ F7, 144(RSP)
-	FMOVQ F3, 176(RSP)
-	fcmgt(8,6,5)
-	bsl(8,5,6)
-	fcmgt(9,3,7)
-	bsl(9,7,3)
-	fcmgt(10,9,8)
-	bsl(10,8,9)
-	fmul(8,1,4)
-	FMOVQ 64(R24), F9
-	fmul(8,8,9)
-	fcmgt(8,8,10)
-	VDUP R23, V10.S4
-	FMOVQ 16(R24), F11
-	cmgt(10,10,11)
-	FMOVQ 5008(R19), F11
-	fcmgt0(12,11)
+	FMOVQ F7, 112(RSP)
+	FMOVQ F9, 144(RSP)
+	FMOVQ F10, 176(RSP)
+	fcmgt(3,1,0)
+	bsl(3,0,1)
+	fcmgt(0,8,6)
+	bsl(0,6,8)
+	fcmgt(1,0,3)
+	bsl(1,3,0)
+	FMOVQ 2496(R19), F0
+	fcmgt(0,0,1)
+	VDUP R23, V1.S4
+	FMOVQ 16(R24), F3
+	cmgt(1,1,3)
+	FMOVQ 5072(R19), F3
+	fcmgt0(4,3)
+	FMOVQ 2256(R19), F6
+	bsl(4,2,6)
+	fmul(4,3,4)
+	FMOVQ 2448(R19), F8
+	fneg(8,8)
+	fcmgt(11,4,8)
+	bsl(11,4,8)
+	FMOVQ 5392(R19), F4
+	fcmgt0(12,4)
 	PRFM 5632(R26), PLDL1KEEP
-	FMOVQ 2256(R19), F13
-	bsl(12,2,13)
-	fmul(11,11,12)
-	FMOVQ 2448(R19), F12
-	fneg(14,12)
-	fcmgt(15,11,14)
-	bsl(15,11,14)
-	FMOVQ 5328(R19), F11
-	fcmgt0(16,11)
-	bsl(16,2,13)
-	fmul(11,11,16)
-	fcmgt(16,11,14)
-	bsl(16,11,14)
-	FMOVQ 5648(R19), F11
-	fcmgt0(17,11)
-	bsl(17,2,13)
-	fmul(11,11,17)
-	fcmgt(17,11,14)
-	bsl(17,11,14)
-	FMOVQ 5968(R19), F11
-	fcmgt0(18,11)
-	bsl(18,2,13)
-	fmul(2,11,18)
-	fcmgt(11,2,14)
-	bsl(11,2,14)
-	FMOVQ 2320(R19), F2
-	fsub(2,0,2)
-	FMOVQ F15, 96(RSP)
-	FMOVQ F16, 128(RSP)
-	FMOVQ F17, 160(RSP)
-	FMOVQ F11, 192(RSP)
-	fcmgt(13,16,15)
+	bsl(12,2,6)
+	fmul(12,4,12)
+	fcmgt(13,12,8)
+	bsl(13,12,8)
+	FMOVQ 5712(R19), F12
+	fcmgt0(14,12)
+	bsl(14,2,6)
+	fmul(14,12,14)
+	fcmgt(15,14,8)
+	bsl(15,14,8)
+	FMOVQ 6032(R19), F14
+	fcmgt0(16,14)
+	bsl(16,2,6)
+	fmul(2,14,16)
+	fcmgt(6,2,8)
+	bsl(6,2,8)
+	FMOVQ F11, 96(RSP)
+	FMOVQ F13, 128(RSP)
+	FMOVQ F15, 160(RSP)
+	FMOVQ F6, 192(RSP)
+	fcmgt(2,4,3)
+	bsl(2,3,4)
+	fcmgt(3,14,12)
+	bsl(3,12,14)
+	fcmgt(4,3,2)
+	bsl(4,2,3)
+	FMOVQ 2512(R19), F2
+	fcmgt(2,2,4)
+	and16b(2,1,2)
+	FMOVQ F1, 208(RSP)
 	PRFM 5888(R26), PLDL1KEEP
-	bsl(13,15,16)
-	fcmgt(14,11,17)
-	bsl(14,17,11)
-	fcmgt(18,14,13)
-	bsl(18,13,14)
-	fmul(13,12,2)
-	fmul(9,13,9)
-	fcmgt(9,9,18)
-	and16b(9,10,9)
-	FMOVQ F10, 208(RSP)
-	orr(13,8,9)
-	umaxp(13,13,13)
-	FMOVD F13, R16
-	CBZ R16, end2_98
-	FMOVQ 3392(R19), F13
-	fdiv(14,0,13)
-	FMOVQ 80(R24), F18
-	fcmgt(13,13,18)
+	orr(3,0,2)
+	umaxp(3,3,3)
+	FMOVD F3, R16
+	CBZ R16, end2_89
+	FMOVQ 3776(R19), F3
+	fcmlt0(4,3)
+	fneg(3,3)
+	FMOVQ 3712(R19), F8
+	bsl(4,3,8)
+	FMOVQ 64(RSP), F3
+	FMOVQ 80(R24), F8
+	fmul(12,3,8)
+	fmul(4,4,12)
 	PRFM 2048(R26), PLDL1KEEP
-	and16b(13,14,13)
-	FMOVQ 3648(R19), F14
-	fmul(13,14,13)
-	FMOVQ 64(RSP), F14
-	FMOVQ 96(R24), F19
-	fmul(20,14,19)
-	fmul(13,13,20)
-	FMOVQ 6208(R19), F20
-	FMOVQ 5056(R19), F21
-	fmul(22,20,21)
-	FMOVQ 6272(R19), F23
-	FMOVQ 5376(R19), F24
-	fmul(25,23,24)
-	FMOVQ 6400(R19), F26
-	FMOVQ 5696(R19), F27
-	fmul(28,26,27)
-	FMOVQ 6592(R19), F29
-	FMOVQ 6016(R19), F30
-	fmul(31,29,30)
-	fadd(22,22,25)
-	fadd(25,28,31)
-	fadd(22,22,25)
+	FMOVQ 5120(R19), F12
+	FMOVQ 5440(R19), F14
+	fadd(16,12,14)
+	FMOVQ 5760(R19), F17
+	FMOVQ 6080(R19), F18
+	fadd(19,17,18)
+	fadd(16,16,19)
+	FMOVQ 3456(R19), F19
+	fmul(16,19,16)
+	FMOVQ 48(R24), F19
+	fdiv(20,19,16)
+	FMOVQ 64(R24), F21
+	fcmgt(16,16,21)
+	and16b(16,20,16)
+	fmul(4,4,16)
+	FMOVQ 3792(R19), F16
+	fcmlt0(20,16)
+	fneg(16,16)
+	FMOVQ 3728(R19), F22
+	bsl(20,16,22)
+	fmul(3,3,8)
 	PRFM 2304(R26), PLDL1KEEP
-	FMOVQ 3408(R19), F25
-	fdiv(28,0,25)
-	fcmgt(18,25,18)
-	and16b(18,28,18)
-	FMOVQ 3664(R19), F25
-	fmul(18,25,18)
-	fmul(14,14,19)
-	fmul(14,18,14)
-	FMOVQ 6224(R19), F18
-	FMOVQ 5072(R19), F19
-	fmul(25,18,19)
-	FMOVQ 6288(R19), F28
-	FMOVQ 5392(R19), F31
-	fmul(10,28,31)
-	FMOVQ 6416(R19), F11
-	FMOVQ F9, 224(RSP)
-	FMOVQ 5712(R19), F9
-	fmul(3,11,9)
-	FMOVQ 6608(R19), F17
-	FMOVQ F8, 240(RSP)
-	FMOVQ 6032(R19), F8
-	fmul(16,17,8)
-	fadd(10,25,10)
-	fadd(3,3,16)
-	fadd(3,10,3)
-	fmul(10,23,21)
-	FMOVQ 6336(R19), F16
-	fmul(23,16,24)
-	FMOVQ 6464(R19), F25
-	fmul(15,25,27)
-	FMOVQ 6656(R19), F12
-	fmul(18,12,30)
-	fadd(10,10,23)
-	fadd(15,15,18)
-	fadd(10,10,15)
-	fmul(15,26,21)
-	fmul(18,25,24)
-	FMOVQ 6528(R19), F23
-	fmul(25,23,27)
+	fmul(3,20,3)
+	FMOVQ 5136(R19), F16
+	FMOVQ 5456(R19), F20
+	fadd(22,16,20)
+	FMOVQ 5776(R19), F23
+	FMOVQ 6096(R19), F24
+	fadd(25,23,24)
+	fadd(22,22,25)
+	FMOVQ 3472(R19), F25
+	fmul(22,25,22)
+	fdiv(25,19,22)
+	fcmgt(21,22,21)
+	and16b(21,25,21)
+	fmul(3,3,21)
+	FMOVQ 96(R24), F21
+	fminnm(4,4,21)
+	FMOVQ 2304(R19), F22
+	fsub(22,19,22)
+	FMOVQ 6272(R19), F25
+	fmul(25,25,12)
+	FMOVQ 6336(R19), F26
+	fmul(27,26,14)
+	FMOVQ 6464(R19), F28
+	fmul(29,28,17)
+	FMOVQ 6656(R19), F30
+	fmul(31,30,18)
+	fadd(25,25,27)
+	fadd(27,29,31)
+	fadd(25,25,27)
+	fmul(26,26,12)
+	FMOVQ 6400(R19), F27
+	fmul(27,27,14)
+	FMOVQ 6528(R19), F29
+	fmul(31,29,17)
+	FMOVQ 6720(R19), F1
+	fmul(6,1,18)
+	fadd(26,26,27)
+	fadd(6,31,6)
+	fadd(6,26,6)
 	PRFM 4928(R26), PLDL1KEEP
-	FMOVQ 6720(R19), F26
-	fmul(17,26,30)
-	fadd(15,15,18)
-	fadd(17,25,17)
-	fadd(15,15,17)
-	fmul(17,29,21)
-	fmul(12,12,24)
-	fmul(18,26,27)
-	FMOVQ 6784(R19), F21
-	fmul(24,21,30)
-	fadd(12,17,12)
-	fadd(17,18,24)
-	fadd(12,12,17)
-	fmul(17,13,20)
-	fcmgt(18,1,17)
-	bsl(18,1,17)
-	fdiv(17,5,1)
-	fmul(17,17,17)
-	fsub(17,0,17)
-	fsub(20,18,22)
-	fmul(17,22,17)
-	fcmgt(22,18,17)
-	bsl(22,18,17)
-	fmul(17,22,4)
-	fcmgt(18,20,17)
-	bsl(18,20,17)
-	fneg(17,18)
-	fcmgt(18,5,17)
-	bsl(18,5,17)
-	fmul(5,13,16)
-	PRFM 5184(R26), PLDL1KEEP
-	fcmgt(16,1,5)
-	bsl(16,1,5)
-	fdiv(5,6,1)
-	fmul(5,5,5)
-	fsub(5,0,5)
-	fsub(17,16,10)
-	fmul(5,10,5)
-	fcmgt(10,16,5)
-	bsl(10,16,5)
-	fmul(5,10,4)
-	fcmgt(10,17,5)
-	bsl(10,17,5)
-	fneg(5,10)
-	fcmgt(10,6,5)
-	bsl(10,6,5)
-	fmul(5,13,23)
-	fcmgt(6,1,5)
-	bsl(6,1,5)
-	fdiv(5,7,1)
-	fmul(5,5,5)
-	fsub(5,0,5)
-	fsub(16,6,15)
-	fmul(5,15,5)
-	fcmgt(15,6,5)
-	bsl(15,6,5)
-	fmul(5,15,4)
-	fcmgt(6,16,5)
-	bsl(6,16,5)
-	PRFM 5696(R26), PLDL1KEEP
+	fmul(26,28,12)
+	fmul(27,29,14)
+	FMOVQ 6592(R19), F28
+	fmul(28,28,17)
+	FMOVQ 6784(R19), F29
+	fmul(31,29,18)
+	fadd(26,26,27)
+	fadd(27,28,31)
+	fadd(26,26,27)
+	fmul(12,30,12)
+	fmul(1,1,14)
+	fmul(14,29,17)
+	FMOVQ 6848(R19), F17
+	fmul(17,17,18)
+	fadd(1,12,1)
+	fadd(12,14,17)
+	fadd(1,1,12)
+	fmul(12,25,4)
+	FMOVQ 2432(R19), F14
+	fcmgt(17,14,12)
+	bsl(17,14,12)
+	fdiv(12,5,14)
+	fadd(12,12,19)
+	fmul(12,12,8)
+	fminnm(12,12,19)
+	fsub(18,17,25)
+	fmul(12,25,12)
+	fcmgt(25,17,12)
+	bsl(25,17,12)
+	fmul(12,25,22)
+	fcmgt(17,18,12)
+	bsl(17,18,12)
+	PRFM 5440(R26), PLDL1KEEP
+	fneg(12,17)
+	fcmgt(17,5,12)
+	bsl(17,5,12)
+	fmul(5,6,4)
+	fcmgt(12,14,5)
+	bsl(12,14,5)
+	fdiv(5,7,14)
+	fadd(5,5,19)
+	fmul(5,5,8)
+	fminnm(5,5,19)
+	fsub(18,12,6)
+	fmul(5,6,5)
+	fcmgt(6,12,5)
+	bsl(6,12,5)
+	fmul(5,6,22)
+	fcmgt(6,18,5)
+	bsl(6,18,5)
 	fneg(5,6)
 	fcmgt(6,7,5)
 	bsl(6,7,5)
-	fmul(5,28,19)
-	FMOVQ 6352(R19), F7
-	fmul(15,7,31)
-	FMOVQ 6480(R19), F16
-	fmul(17,16,9)
-	FMOVQ 6672(R19), F20
-	fmul(22,20,8)
-	fadd(5,5,15)
-	fadd(15,17,22)
-	fadd(5,5,15)
-	fmul(11,11,19)
-	fmul(15,16,31)
-	FMOVQ 6544(R19), F16
-	fmul(17,16,9)
-	FMOVQ 6736(R19), F22
-	fmul(23,22,8)
-	fadd(11,11,15)
-	fadd(15,17,23)
-	fadd(11,11,15)
-	FMOVQ 6608(R19), F15
-	fmul(15,15,19)
-	fmul(17,20,31)
-	fmul(9,22,9)
-	FMOVQ 6800(R19), F19
-	fmul(8,19,8)
-	fadd(15,15,17)
-	fadd(8,9,8)
-	fadd(8,15,8)
-	FMOVQ 6224(R19), F9
-	fmul(9,14,9)
-	FMOVQ 2448(R19), F15
-	fcmgt(17,15,9)
-	bsl(17,15,9)
-	FMOVQ 96(RSP), F9
-	fdiv(20,9,15)
+	fminnm(3,3,21)
+	FMOVQ 2320(R19), F5
+	fsub(5,19,5)
+	FMOVQ 6288(R19), F7
+	fmul(7,7,16)
+	FMOVQ 6352(R19), F12
+	fmul(18,12,20)
+	FMOVQ 6480(R19), F21
+	fmul(25,21,23)
+	FMOVQ 6672(R19), F27
+	fmul(28,27,24)
+	fadd(7,7,18)
+	PRFM 5696(R26), PLDL1KEEP
+	fadd(18,25,28)
+	fadd(7,7,18)
+	fmul(12,12,16)
+	FMOVQ 6416(R19), F18
+	fmul(18,18,20)
+	FMOVQ 6544(R19), F25
+	fmul(28,25,23)
+	FMOVQ 6736(R19), F29
+	fmul(30,29,24)
+	fadd(12,12,18)
+	fadd(18,28,30)
+	fadd(12,12,18)
+	fmul(18,21,16)
+	fmul(21,25,20)
+	FMOVQ 6608(R19), F25
+	fmul(25,25,23)
+	FMOVQ 6800(R19), F28
+	fmul(30,28,24)
+	fadd(18,18,21)
+	fadd(21,25,30)
+	fadd(18,18,21)
+	fmul(16,27,16)
+	fmul(20,29,20)
+	fmul(21,28,23)
+	FMOVQ 6864(R19), F23
+	fmul(23,23,24)
+	fadd(16,16,20)
+	fadd(20,21,23)
+	fadd(16,16,20)
+	fmul(20,7,3)
+	FMOVQ 2448(R19), F21
+	fcmgt(23,21,20)
+	bsl(23,21,20)
+	fdiv(20,11,21)
+	fadd(20,20,19)
 	PRFM 5952(R26), PLDL1KEEP
-	fmul(20,20,20)
-	fsub(20,0,20)
-	fsub(22,17,3)
-	fmul(3,3,20)
-	fcmgt(20,17,3)
-	bsl(20,17,3)
-	fmul(3,20,2)
-	fcmgt(17,22,3)
-	bsl(17,22,3)
-	fneg(3,17)
-	fcmgt(17,9,3)
-	bsl(17,9,3)
-	fmul(3,14,7)
-	fcmgt(7,15,3)
-	bsl(7,15,3)
-	FMOVQ 128(RSP), F3
-	fdiv(9,3,15)
-	fmul(9,9,9)
-	fsub(9,0,9)
-	fsub(20,7,5)
-	fmul(5,5,9)
-	fcmgt(9,7,5)
-	bsl(9,7,5)
-	fmul(5,9,2)
-	fcmgt(7,20,5)
-	bsl(7,20,5)
-	fneg(5,7)
-	fcmgt(7,3,5)
-	bsl(7,3,5)
+	fmul(20,20,8)
+	fminnm(20,20,19)
+	fsub(24,23,7)
+	fmul(7,7,20)
+	fcmgt(20,23,7)
+	bsl(20,23,7)
+	fmul(7,20,5)
+	fcmgt(20,24,7)
+	bsl(20,24,7)
+	fneg(7,20)
+	fcmgt(20,11,7)
+	bsl(20,11,7)
+	fmul(7,12,3)
+	fcmgt(11,21,7)
+	bsl(11,21,7)
+	fdiv(7,13,21)
+	fadd(7,7,19)
+	fmul(7,7,8)
+	fminnm(7,7,19)
+	fsub(23,11,12)
+	fmul(7,12,7)
+	fcmgt(12,11,7)
+	bsl(12,11,7)
+	fmul(7,12,5)
+	fcmgt(11,23,7)
+	bsl(11,23,7)
+	fneg(7,11)
+	fcmgt(11,13,7)
+	bsl(11,13,7)
 	PRFM 2112(R26), PLDL1KEEP
-	fmul(3,14,16)
-	fcmgt(5,15,3)
-	bsl(5,15,3)
-	FMOVQ 160(RSP), F3
-	fdiv(9,3,15)
-	fmul(9,9,9)
-	fsub(9,0,9)
-	fsub(16,5,11)
-	fmul(9,11,9)
-	fcmgt(11,5,9)
-	bsl(11,5,9)
-	fmul(5,11,2)
-	fcmgt(9,16,5)
-	bsl(9,16,5)
-	fneg(5,9)
-	fcmgt(9,3,5)
-	bsl(9,3,5)
-	fmul(3,13,21)
-	fcmgt(5,1,3)
-	bsl(5,1,3)
-	FMOVQ 176(RSP), F3
-	fdiv(1,3,1)
-	fmul(1,1,1)
-	fsub(1,0,1)
-	fsub(11,5,12)
-	fmul(1,12,1)
-	fcmgt(12,5,1)
-	bsl(12,5,1)
-	fmul(1,12,4)
-	fcmgt(4,11,1)
+	fmul(7,26,4)
+	fcmgt(12,14,7)
+	bsl(12,14,7)
+	fdiv(7,9,14)
+	fadd(7,7,19)
+	fmul(7,7,8)
+	fminnm(7,7,19)
+	fsub(13,12,26)
+	fmul(7,26,7)
+	fcmgt(23,12,7)
+	bsl(23,12,7)
+	fmul(7,23,22)
+	fcmgt(12,13,7)
+	bsl(12,13,7)
+	fneg(7,12)
+	fcmgt(12,9,7)
+	bsl(12,9,7)
+	fmul(4,1,4)
+	fcmgt(7,14,4)
+	bsl(7,14,4)
+	fdiv(4,10,14)
+	fadd(4,4,19)
+	fmul(4,4,8)
+	fminnm(4,4,19)
+	fsub(9,7,1)
+	fmul(1,1,4)
+	fcmgt(4,7,1)
+	bsl(4,7,1)
 	PRFM 2368(R26), PLDL1KEEP
-	bsl(4,11,1)
+	fmul(1,4,22)
+	fcmgt(4,9,1)
+	bsl(4,9,1)
 	fneg(1,4)
-	fcmgt(4,3,1)
-	bsl(4,3,1)
-	FMOVQ 240(RSP), F1
-	FMOVQ 80(RSP), F3
-	bit(3,18,1)
-	FMOVQ F3, 80(RSP)
-	FMOVQ 112(RSP), F3
-	bit(3,10,1)
-	FMOVQ F3, 112(RSP)
-	FMOVQ 144(RSP), F3
-	bit(3,6,1)
-	FMOVQ F3, 144(RSP)
-	FMOVQ 176(RSP), F3
-	bsl(1,4,3)
-	FMOVQ F1, 176(RSP)
-	fmul(1,14,19)
-	fcmgt(3,15,1)
-	bsl(3,15,1)
-	FMOVQ 192(RSP), F1
-	fdiv(4,1,15)
-	fmul(4,4,4)
-	fsub(4,0,4)
-	fsub(5,3,8)
-	fmul(4,8,4)
-	fcmgt(6,3,4)
-	bsl(6,3,4)
-	fmul(2,6,2)
-	fcmgt(3,5,2)
+	fcmgt(4,10,1)
+	bsl(4,10,1)
+	FMOVQ 80(RSP), F1
+	bit(1,17,0)
+	FMOVQ F1, 80(RSP)
+	FMOVQ 112(RSP), F1
+	bit(1,6,0)
+	FMOVQ F1, 112(RSP)
+	FMOVQ 144(RSP), F1
+	bit(1,12,0)
+	FMOVQ F1, 144(RSP)
+	FMOVQ 176(RSP), F1
+	bsl(0,4,1)
+	FMOVQ F0, 176(RSP)
+	fmul(0,18,3)
+	fcmgt(1,21,0)
+	bsl(1,21,0)
+	fdiv(0,15,21)
+	fadd(0,0,19)
+	fmul(0,0,8)
+	fminnm(0,0,19)
+	fsub(4,1,18)
+	fmul(0,18,0)
+	fcmgt(6,1,0)
+	bsl(6,1,0)
 	PRFM 6144(R26), PLDL1KEEP
-	bsl(3,5,2)
-	fneg(2,3)
-	fcmgt(3,1,2)
-	bsl(3,1,2)
-	FMOVQ 224(RSP), F1
-	FMOVQ 96(RSP), F2
-	bit(2,17,1)
-	FMOVQ F2, 96(RSP)
-	FMOVQ 128(RSP), F2
-	bit(2,7,1)
-	FMOVQ F2, 128(RSP)
-	FMOVQ 160(RSP), F2
-	bit(2,9,1)
-	FMOVQ F2, 160(RSP)
-	FMOVQ 192(RSP), F2
-	bsl(1,3,2)
-	FMOVQ F1, 192(RSP)
-end2_98:
-	FMOVQ 0(R19), F1
-	movi0(2)
-	smax(3,1,2)
+	fmul(0,6,5)
+	fcmgt(1,4,0)
+	bsl(1,4,0)
+	fneg(0,1)
+	fcmgt(1,15,0)
+	bsl(1,15,0)
+	fmul(0,16,3)
+	fcmgt(3,21,0)
+	bsl(3,21,0)
+	FMOVQ 192(RSP), F0
+	fdiv(4,0,21)
+	fadd(4,4,19)
+	fmul(4,4,8)
+	fminnm(4,4,19)
+	fsub(6,3,16)
+	fmul(4,16,4)
+	fcmgt(7,3,4)
+	bsl(7,3,4)
+	fmul(3,7,5)
+	fcmgt(4,6,3)
+	bsl(4,6,3)
+	fneg(3,4)
+	fcmgt(4,0,3)
+	bsl(4,0,3)
+	FMOVQ 96(RSP), F0
+	bit(0,20,2)
+	FMOVQ F0, 96(RSP)
+	FMOVQ 128(RSP), F0
+	bit(0,11,2)
+	FMOVQ F0, 128(RSP)
+	PRFM 6400(R26), PLDL1KEEP
+	FMOVQ 160(RSP), F0
+	bit(0,1,2)
+	FMOVQ F0, 160(RSP)
+	FMOVQ 192(RSP), F0
+	bsl(2,4,0)
+	FMOVQ F2, 192(RSP)
+end2_89:
+	FMOVQ 0(R19), F0
+	movi0(1)
+	smax(2,0,1)
 	MOVD velocities+16(FP), R16
-	smov(0,3,0)
+	smov(0,2,0)
 	ADD R0<<5, R16, R0
-	smov(1,3,1)
+	smov(1,2,1)
 	ADD R1<<5, R16, R1
-	smov(2,3,2)
+	smov(2,2,2)
 	ADD R2<<5, R16, R2
-	smov(3,3,3)
+	smov(3,2,3)
 	ADD R3<<5, R16, R3
-	FLDPQ 0(R0), (F4, F5)
-	FLDPQ 0(R1), (F6, F7)
-	ADD $7744, R19, R26
+	FLDPQ 0(R0), (F3, F4)
+	FLDPQ 0(R1), (F5, F6)
+	FLDPQ 0(R2), (F7, F8)
+	FLDPQ 0(R3), (F9, F10)
+	zip1(2,3,5)
+	zip1(11,7,9)
+	zip2(3,3,5)
+	zip2(5,7,9)
+	zip1d(7,2,11)
+	zip2d(2,2,11)
+	ADD $7808, R19, R26
 	ADD R25<<1, R26
 	ADD R25, R26
-	PRFM 6400(R26), PLDL1KEEP
-	FLDPQ 0(R2), (F8, F9)
-	FLDPQ 0(R3), (F10, F11)
-	zip1(3,4,6)
-	zip1(12,8,10)
+	PRFM 6656(R26), PLDL1KEEP
+	zip1d(3,3,5)
+	zip1(5,4,6)
+	zip1(9,8,10)
 	zip2(4,4,6)
 	zip2(6,8,10)
-	zip1d(8,3,12)
-	zip2d(3,3,12)
+	zip1d(8,5,9)
+	zip2d(5,5,9)
 	zip1d(4,4,6)
-	zip1(6,5,7)
-	zip1(10,9,11)
-	zip2(5,5,7)
-	zip2(7,9,11)
-	zip1d(9,6,10)
-	zip2d(6,6,10)
-	zip1d(5,5,7)
-	FMOVQ 64(R19), F7
-	smax(10,7,2)
+	FMOVQ 64(R19), F6
+	smax(9,6,1)
 	MOVD velocities+16(FP), R16
-	smov(0,10,0)
+	smov(0,9,0)
 	ADD R0<<5, R16, R0
-	smov(1,10,1)
+	smov(1,9,1)
 	ADD R1<<5, R16, R1
-	smov(2,10,2)
+	smov(2,9,2)
 	ADD R2<<5, R16, R2
-	smov(3,10,3)
+	smov(3,9,3)
 	ADD R3<<5, R16, R3
-	FLDPQ 0(R0), (F11, F12)
-	FLDPQ 0(R1), (F13, F14)
-	FLDPQ 0(R2), (F15, F16)
-	FLDPQ 0(R3), (F17, F18)
-	zip1(10,11,13)
-	PRFM 6656(R26), PLDL1KEEP
-	zip1(19,15,17)
+	FLDPQ 0(R0), (F10, F11)
+	FLDPQ 0(R1), (F12, F13)
+	FLDPQ 0(R2), (F14, F15)
+	FLDPQ 0(R3), (F16, F17)
+	zip1(9,10,12)
+	zip1(18,14,16)
+	zip2(10,10,12)
+	zip2(12,14,16)
+	zip1d(14,9,18)
+	zip2d(9,9,18)
+	zip1d(10,10,12)
+	zip1(12,11,13)
+	zip1(16,15,17)
 	zip2(11,11,13)
 	zip2(13,15,17)
-	zip1d(15,10,19)
-	zip2d(10,10,19)
+	zip1d(15,12,16)
+	PRFM 5120(R26), PLDL1KEEP
+	zip2d(12,12,16)
 	zip1d(11,11,13)
-	zip1(13,12,14)
-	zip1(17,16,18)
-	zip2(12,12,14)
-	zip2(14,16,18)
-	zip1d(16,13,17)
-	zip2d(13,13,17)
-	zip1d(12,12,14)
-	FMOVQ 5056(R19), F14
-	FMOVQ 5376(R19), F17
-	FMOVQ 5696(R19), F18
-	FMOVQ 6016(R19), F19
-	fsub(20,15,8)
+	FMOVQ 5120(R19), F13
+	FMOVQ 5440(R19), F16
+	FMOVQ 5760(R19), F17
+	FMOVQ 6080(R19), F18
+	fsub(19,14,7)
+	fsub(20,9,2)
 	fsub(21,10,3)
-	fsub(22,11,4)
-	PRFM 3584(R26), PLDL1KEEP
-	FMOVQ 16(R19), F23
-	FMOVQ 208(RSP), F24
-	and16b(25,23,24)
-	smax(25,25,2)
+	FMOVQ 16(R19), F22
+	FMOVQ 208(RSP), F23
+	and16b(24,22,23)
+	smax(24,24,1)
 	MOVD velocities+16(FP), R16
-	smov(0,25,0)
+	smov(0,24,0)
 	ADD R0<<5, R16, R0
-	smov(1,25,1)
+	smov(1,24,1)
 	ADD R1<<5, R16, R1
-	smov(2,25,2)
+	smov(2,24,2)
 	ADD R2<<5, R16, R2
-	smov(3,25,3)
+	smov(3,24,3)
 	ADD R3<<5, R16, R3
-	FLDPQ 0(R0), (F26, F27)
-	FLDPQ 0(R1), (F28, F29)
-	FLDPQ 0(R2), (F30, F31)
-	FLDPQ 0(R3), (F23, F7)
+	FLDPQ 0(R0), (F25, F26)
+	FLDPQ 0(R1), (F27, F28)
+	FLDPQ 0(R2), (F29, F30)
+	FLDPQ 0(R3), (F31, F22)
+	PRFM 3584(R26), PLDL1KEEP
+	zip1(24,25,27)
+	zip1(6,29,31)
+	zip2(25,25,27)
+	zip2(27,29,31)
+	zip1d(29,24,6)
+	zip2d(6,24,6)
+	zip1d(24,25,27)
 	zip1(25,26,28)
-	zip1(1,30,23)
+	zip1(27,30,22)
 	zip2(26,26,28)
-	zip2(23,30,23)
-	zip1d(28,25,1)
-	zip2d(1,25,1)
-	zip1d(23,26,23)
-	zip1(25,27,29)
-	zip1(26,31,7)
-	zip2(27,27,29)
-	zip2(7,31,7)
-	zip1d(29,25,26)
-	zip2d(25,25,26)
-	zip1d(7,27,7)
+	zip2(22,30,22)
+	zip1d(28,25,27)
+	zip2d(25,25,27)
+	zip1d(22,26,22)
 	FMOVQ 80(R19), F26
-	and16b(27,26,24)
-	smax(27,27,2)
+	and16b(27,26,23)
+	smax(27,27,1)
 	MOVD velocities+16(FP), R16
 	smov(0,27,0)
 	ADD R0<<5, R16, R0
@@ -34517,747 +34684,744 @@ end2_98:
 	ADD R2<<5, R16, R2
 	smov(3,27,3)
 	ADD R3<<5, R16, R3
-	FMOVQ 0(R0), F30
-	PRFM 3328(R26), PLDL1KEEP
-	FMOVQ 16(R0), F31
-	FLDPQ 0(R1), (F26, F24)
-	FMOVQ 0(R2), F2
-	FMOVQ F11, 224(RSP)
-	FMOVQ 16(R2), F11
-	FMOVQ F10, 240(RSP)
+	FLDPQ 0(R0), (F30, F31)
+	FLDPQ 0(R1), (F26, F23)
+	FLDPQ 0(R2), (F1, F0)
+	FMOVQ F10, 224(RSP)
 	FMOVQ 0(R3), F10
-	FMOVQ F15, 256(RSP)
-	FMOVQ 16(R3), F15
+	FMOVQ F9, 240(RSP)
+	FMOVQ 16(R3), F9
 	zip1(27,30,26)
-	FMOVQ F4, 272(RSP)
-	zip1(4,2,10)
+	FMOVQ F14, 256(RSP)
+	zip1(14,1,10)
 	zip2(26,30,26)
-	zip2(2,2,10)
-	zip1d(10,27,4)
-	zip2d(4,27,4)
-	zip1d(2,26,2)
-	zip1(26,31,24)
-	zip1(27,11,15)
-	zip2(24,31,24)
-	zip2(11,11,15)
-	zip1d(15,26,27)
+	zip2(1,1,10)
+	zip1d(10,27,14)
+	PRFM 3328(R26), PLDL1KEEP
+	zip2d(14,27,14)
+	zip1d(1,26,1)
+	zip1(26,31,23)
+	zip1(27,0,9)
+	zip2(23,31,23)
+	zip2(0,0,9)
+	zip1d(9,26,27)
 	zip2d(26,26,27)
-	zip1d(11,24,11)
-	FMOVQ 5072(R19), F24
-	FMOVQ 5392(R19), F27
-	FMOVQ 5712(R19), F30
-	FMOVQ 6032(R19), F31
-	FMOVQ F10, 288(RSP)
-	fsub(10,10,28)
-	FMOVQ F4, 304(RSP)
-	fsub(4,4,1)
-	FMOVQ F2, 320(RSP)
-	fsub(2,2,23)
-	PRFM 5376(R26), PLDL1KEEP
-	FMOVQ F23, 336(RSP)
-	FMOVQ 1024(R19), F23
-	FMOVQ F1, 352(RSP)
-	fmul(1,13,23)
-	FMOVQ F28, 368(RSP)
-	FMOVQ 960(R19), F28
-	FMOVQ F3, 384(RSP)
-	fmul(3,12,28)
-	fsub(1,1,3)
-	FMOVQ 896(R19), F3
-	FMOVQ F8, 400(RSP)
-	fmul(8,12,3)
-	fmul(23,16,23)
-	fsub(8,8,23)
-	fmul(23,16,28)
-	fmul(3,13,3)
-	fsub(3,23,3)
-	FMOVQ 832(R19), F23
-	fmul(28,6,23)
-	FMOVQ F31, 416(RSP)
-	FMOVQ 768(R19), F31
-	FMOVQ F30, 432(RSP)
-	fmul(30,5,31)
-	fsub(28,28,30)
-	FMOVQ 704(R19), F30
-	FMOVQ F27, 448(RSP)
-	fmul(27,5,30)
-	fmul(23,9,23)
-	fsub(23,27,23)
-	fmul(27,9,31)
-	fmul(30,6,30)
-	fsub(27,27,30)
-	fsub(1,1,28)
-	fsub(8,8,23)
-	fsub(3,3,27)
-	fadd(1,20,1)
+	zip1d(0,23,0)
+	FMOVQ 5136(R19), F23
+	FMOVQ 5456(R19), F27
+	FMOVQ 5776(R19), F30
+	FMOVQ 6096(R19), F31
+	FMOVQ F10, 272(RSP)
+	fsub(10,10,29)
+	FMOVQ F14, 288(RSP)
+	fsub(14,14,6)
+	FMOVQ F1, 304(RSP)
+	fsub(1,1,24)
+	FMOVQ F24, 320(RSP)
+	FMOVQ 1024(R19), F24
+	FMOVQ F6, 336(RSP)
+	fmul(6,12,24)
+	FMOVQ F29, 352(RSP)
+	FMOVQ 960(R19), F29
+	FMOVQ F3, 368(RSP)
+	fmul(3,11,29)
+	fsub(3,6,3)
+	FMOVQ 896(R19), F6
+	FMOVQ F2, 384(RSP)
+	fmul(2,11,6)
+	fmul(24,15,24)
+	fsub(2,2,24)
+	fmul(24,15,29)
+	fmul(6,12,6)
+	fsub(6,24,6)
 	PRFM 6208(R26), PLDL1KEEP
-	fadd(8,21,8)
-	fadd(3,22,3)
-	fsub(20,16,9)
-	fsub(21,13,6)
-	fsub(22,12,5)
-	FMOVQ 128(R19), F23
-	fmul(1,1,23)
-	FMOVQ 192(R19), F27
-	fmul(8,8,27)
-	fadd(1,1,8)
-	FMOVQ 256(R19), F8
-	fmul(3,3,8)
-	fadd(1,1,3)
-	FMOVQ 320(R19), F3
-	fmul(28,20,3)
-	FMOVQ 384(R19), F30
+	FMOVQ 832(R19), F24
+	fmul(29,5,24)
+	FMOVQ F7, 400(RSP)
+	FMOVQ 768(R19), F7
+	FMOVQ F31, 416(RSP)
+	fmul(31,4,7)
+	fsub(29,29,31)
+	FMOVQ 704(R19), F31
+	FMOVQ F30, 432(RSP)
+	fmul(30,4,31)
+	fmul(24,8,24)
+	fsub(24,30,24)
+	fmul(30,8,7)
+	fmul(31,5,31)
+	fsub(30,30,31)
+	fsub(3,3,29)
+	fsub(2,2,24)
+	fsub(6,6,30)
+	fadd(3,19,3)
+	fadd(2,20,2)
+	fadd(6,21,6)
+	fsub(19,15,8)
+	fsub(20,12,5)
+	fsub(21,11,4)
+	FMOVQ 128(R19), F24
+	fmul(3,3,24)
+	FMOVQ 192(R19), F29
+	fmul(2,2,29)
+	fadd(2,3,2)
+	FMOVQ 256(R19), F3
+	fmul(6,6,3)
+	fadd(2,2,6)
+	PRFM 6464(R26), PLDL1KEEP
+	FMOVQ 320(R19), F6
+	fmul(30,19,6)
+	FMOVQ 384(R19), F31
+	FMOVQ F11, 448(RSP)
+	fmul(11,20,31)
+	fadd(11,30,11)
+	FMOVQ 448(R19), F30
 	FMOVQ F12, 464(RSP)
 	fmul(12,21,30)
-	fadd(12,28,12)
-	FMOVQ 448(R19), F28
-	FMOVQ F13, 480(RSP)
-	fmul(13,22,28)
-	fadd(12,12,13)
-	FMOVQ 512(R19), F13
-	fmul(20,20,13)
-	FMOVQ F16, 496(RSP)
-	FMOVQ 576(R19), F16
-	fmul(21,21,16)
-	fadd(20,20,21)
-	FMOVQ 640(R19), F21
-	fmul(22,22,21)
-	PRFM 6464(R26), PLDL1KEEP
-	fadd(20,20,22)
-	FMOVQ 1040(R19), F22
+	fadd(11,11,12)
+	FMOVQ 512(R19), F12
+	fmul(19,19,12)
+	FMOVQ F15, 480(RSP)
+	FMOVQ 576(R19), F15
+	fmul(20,20,15)
+	fadd(19,19,20)
+	FMOVQ 640(R19), F20
+	fmul(21,21,20)
+	fadd(19,19,21)
+	FMOVQ 1040(R19), F21
+	FMOVQ F4, 496(RSP)
+	fmul(4,26,21)
 	FMOVQ F5, 512(RSP)
-	fmul(5,26,22)
-	FMOVQ F6, 528(RSP)
-	FMOVQ 976(R19), F6
-	FMOVQ F9, 544(RSP)
-	fmul(9,11,6)
-	fsub(5,5,9)
-	FMOVQ 912(R19), F9
-	fmul(21,11,9)
-	fmul(22,15,22)
-	fsub(21,21,22)
-	fmul(22,15,6)
-	fmul(9,26,9)
-	fsub(9,22,9)
-	FMOVQ 848(R19), F22
-	fmul(6,25,22)
-	FMOVQ 784(R19), F16
-	fmul(13,7,16)
-	fsub(6,6,13)
-	FMOVQ 720(R19), F13
-	fmul(28,7,13)
-	fmul(22,29,22)
-	fsub(22,28,22)
-	fmul(28,29,16)
-	fmul(13,25,13)
-	fsub(13,28,13)
-	fsub(5,5,6)
-	fsub(6,21,22)
-	fsub(9,9,13)
-	fadd(5,10,5)
-	fadd(4,4,6)
-	fadd(2,2,9)
+	FMOVQ 976(R19), F5
+	FMOVQ F8, 528(RSP)
+	fmul(8,0,5)
+	fsub(4,4,8)
+	FMOVQ 912(R19), F8
+	fmul(20,0,8)
+	fmul(21,9,21)
+	fsub(20,20,21)
+	fmul(21,9,5)
+	fmul(8,26,8)
+	fsub(8,21,8)
 	PRFM 6720(R26), PLDL1KEEP
-	fsub(6,15,29)
-	fsub(9,26,25)
-	fsub(10,11,7)
-	FMOVQ 144(R19), F13
-	fmul(5,5,13)
-	FMOVQ 208(R19), F21
-	fmul(4,4,21)
-	fadd(4,5,4)
+	FMOVQ 848(R19), F21
+	fmul(5,25,21)
+	FMOVQ 784(R19), F15
+	fmul(12,22,15)
+	fsub(5,5,12)
+	FMOVQ 720(R19), F12
+	fmul(30,22,12)
+	fmul(21,28,21)
+	fsub(21,30,21)
+	fmul(30,28,15)
+	fmul(12,25,12)
+	fsub(12,30,12)
+	fsub(4,4,5)
+	fsub(5,20,21)
+	fsub(8,8,12)
+	fadd(4,10,4)
+	fadd(5,14,5)
+	fadd(1,1,8)
+	fsub(8,9,28)
+	fsub(10,26,25)
+	fsub(12,0,22)
+	FMOVQ 144(R19), F14
+	fmul(4,4,14)
+	FMOVQ 208(R19), F20
+	fmul(5,5,20)
+	fadd(4,4,5)
 	FMOVQ 272(R19), F5
-	fmul(2,2,5)
-	fadd(2,4,2)
+	fmul(1,1,5)
+	fadd(1,4,1)
+	PRFM 5184(R26), PLDL1KEEP
 	FMOVQ 336(R19), F4
-	fmul(22,6,4)
-	FMOVQ 400(R19), F28
-	FMOVQ F11, 560(RSP)
-	fmul(11,9,28)
-	fadd(11,22,11)
-	FMOVQ 464(R19), F22
-	FMOVQ F26, 576(RSP)
-	fmul(26,10,22)
-	fadd(11,11,26)
+	fmul(21,8,4)
+	FMOVQ 400(R19), F30
+	FMOVQ F0, 544(RSP)
+	fmul(0,10,30)
+	fadd(0,21,0)
+	FMOVQ 464(R19), F21
+	FMOVQ F26, 560(RSP)
+	fmul(26,12,21)
+	fadd(0,0,26)
 	FMOVQ 528(R19), F26
-	fmul(6,6,26)
-	FMOVQ F15, 592(RSP)
-	FMOVQ 592(R19), F15
-	fmul(9,9,15)
-	fadd(6,6,9)
-	FMOVQ 656(R19), F9
+	fmul(8,8,26)
+	FMOVQ F9, 576(RSP)
+	FMOVQ 592(R19), F9
 	fmul(10,10,9)
-	fadd(6,6,10)
+	fadd(8,8,10)
+	FMOVQ 656(R19), F10
+	fmul(12,12,10)
+	fadd(8,8,12)
+	FMOVQ 5184(R19), F12
+	FMOVQ F22, 592(RSP)
+	fmul(22,12,11)
+	FMOVQ F25, 608(RSP)
+	FMOVQ 5248(R19), F25
+	FMOVQ F28, 624(RSP)
+	fmul(28,25,19)
+	fadd(22,22,28)
+	fadd(22,22,2)
+	FMOVQ 5504(R19), F28
+	fmul(10,28,11)
+	FMOVQ 5568(R19), F9
+	fmul(26,9,19)
+	fadd(10,10,26)
 	PRFM 3648(R26), PLDL1KEEP
-	FMOVQ 5120(R19), F10
-	FMOVQ F7, 608(RSP)
-	fmul(7,10,12)
-	FMOVQ F25, 624(RSP)
-	FMOVQ 5184(R19), F25
-	FMOVQ F29, 640(RSP)
-	fmul(29,25,20)
-	fadd(7,7,29)
-	fadd(7,7,1)
-	FMOVQ 5440(R19), F29
-	fmul(9,29,12)
-	FMOVQ 5504(R19), F15
-	fmul(26,15,20)
-	fadd(9,9,26)
-	fadd(9,9,1)
-	FMOVQ 5760(R19), F26
-	fmul(22,26,12)
-	FMOVQ 5824(R19), F28
-	fmul(4,28,20)
-	fadd(4,22,4)
-	fadd(4,4,1)
-	FMOVQ 6080(R19), F22
-	fmul(12,22,12)
-	FMOVQ 6144(R19), F16
-	fmul(20,16,20)
-	fadd(12,12,20)
-	fadd(1,12,1)
-	FMOVQ 112(RSP), F12
-	FMOVQ 80(RSP), F20
-	fcmgt(5,12,20)
-	bsl(5,20,12)
-	FMOVQ 176(RSP), F21
-	FMOVQ 144(RSP), F13
-	fcmgt(30,21,13)
-	bsl(30,13,21)
-	fcmgt(3,30,5)
-	PRFM 3392(R26), PLDL1KEEP
-	bsl(3,5,30)
-	fcmgt0(3,3)
-	FMOVQ 2368(R19), F5
-	fcmgt0(5,5)
-	and16b(3,3,5)
-	FMOVQ 2304(R19), F5
-	bsl(3,0,5)
-	fadd(5,7,20)
-	fadd(7,9,12)
-	fadd(4,4,13)
-	fadd(1,1,21)
-	FMOVQ 5136(R19), F9
-	fmul(12,9,11)
-	FMOVQ 5200(R19), F13
-	fmul(20,13,6)
-	fadd(12,12,20)
-	fadd(12,12,2)
-	FMOVQ 5456(R19), F20
-	fmul(21,20,11)
-	FMOVQ 5520(R19), F30
-	fmul(30,30,6)
-	fadd(21,21,30)
-	fadd(21,21,2)
-	FMOVQ 5776(R19), F30
-	fmul(13,30,11)
-	PRFM 5440(R26), PLDL1KEEP
-	FMOVQ 5840(R19), F30
-	fmul(30,30,6)
-	fadd(13,13,30)
-	fadd(13,13,2)
-	FMOVQ 6096(R19), F30
-	fmul(11,30,11)
-	FMOVQ 6160(R19), F30
-	fmul(6,30,6)
-	fadd(6,11,6)
-	fadd(2,6,2)
-	FMOVQ 128(RSP), F6
-	FMOVQ 96(RSP), F11
-	fcmgt(30,6,11)
-	bsl(30,11,6)
-	FMOVQ 192(RSP), F20
-	FMOVQ 160(RSP), F9
-	fcmgt(31,20,9)
-	bsl(31,9,20)
-	fcmgt(8,31,30)
-	bsl(8,30,31)
-	fcmgt0(8,8)
-	FMOVQ 2384(R19), F30
-	fcmgt0(30,30)
-	and16b(8,8,30)
-	FMOVQ 2320(R19), F30
-	bsl(8,0,30)
-	fadd(11,12,11)
-	fadd(6,21,6)
-	fadd(9,13,9)
+	fadd(10,10,2)
+	FMOVQ 5824(R19), F26
+	fmul(21,26,11)
+	FMOVQ 5888(R19), F30
+	fmul(4,30,19)
+	fadd(4,21,4)
+	fadd(4,4,2)
+	FMOVQ 6144(R19), F21
+	fmul(11,21,11)
+	FMOVQ 6208(R19), F15
+	fmul(19,15,19)
+	fadd(11,11,19)
+	fadd(2,11,2)
+	FMOVQ 112(RSP), F11
+	FMOVQ 80(RSP), F19
+	fcmgt(5,11,19)
+	bsl(5,19,11)
+	FMOVQ 176(RSP), F20
+	FMOVQ 144(RSP), F14
+	fcmgt(31,20,14)
+	bsl(31,14,20)
+	fcmgt(6,31,5)
+	bsl(6,5,31)
+	fcmgt0(5,6)
+	FMOVQ 2368(R19), F6
+	fcmgt0(6,6)
+	and16b(5,5,6)
+	FMOVQ 48(R24), F6
+	FMOVQ 2304(R19), F31
+	bsl(5,6,31)
+	fadd(19,22,19)
+	fadd(10,10,11)
+	fadd(4,4,14)
 	fadd(2,2,20)
-	fdiv(12,0,3)
-	fmul(13,14,12)
-	fmul(20,17,12)
-	fmul(21,18,12)
-	fmul(12,19,12)
-	PRFM 0(R26), PLDL1KEEP
-	FMOVQ 6848(R19), F30
-	fmul(30,30,5)
-	FMOVQ 6912(R19), F31
-	fmul(27,31,7)
-	FMOVQ 7040(R19), F23
-	fmul(16,23,4)
-	FMOVQ 7232(R19), F28
-	fmul(15,28,1)
-	fadd(27,30,27)
-	fadd(15,16,15)
-	fadd(15,27,15)
-	fmul(16,31,5)
-	FMOVQ 6976(R19), F27
-	fmul(27,27,7)
-	FMOVQ 7104(R19), F30
-	fmul(31,30,4)
-	FMOVQ 7296(R19), F25
-	fmul(22,25,1)
-	fadd(16,16,27)
+	PRFM 3392(R26), PLDL1KEEP
+	FMOVQ 5200(R19), F11
+	fmul(14,11,0)
+	FMOVQ 5264(R19), F20
+	fmul(22,20,8)
+	fadd(14,14,22)
+	fadd(14,14,1)
+	FMOVQ 5520(R19), F22
+	fmul(31,22,0)
+	FMOVQ 5584(R19), F20
+	fmul(20,20,8)
+	fadd(20,31,20)
+	fadd(20,20,1)
+	FMOVQ 5840(R19), F31
+	fmul(31,31,0)
+	FMOVQ 5904(R19), F22
+	fmul(22,22,8)
 	fadd(22,31,22)
-	fadd(16,16,22)
+	fadd(22,22,1)
+	FMOVQ 6160(R19), F31
+	fmul(0,31,0)
+	FMOVQ 6224(R19), F31
+	fmul(8,31,8)
+	fadd(0,0,8)
+	fadd(0,0,1)
+	FMOVQ 128(RSP), F1
+	FMOVQ 96(RSP), F8
+	fcmgt(31,1,8)
+	bsl(31,8,1)
+	FMOVQ 192(RSP), F11
+	FMOVQ 160(RSP), F7
+	fcmgt(3,11,7)
+	bsl(3,7,11)
+	fcmgt(29,3,31)
+	bsl(29,31,3)
+	fcmgt0(3,29)
+	FMOVQ 2384(R19), F29
+	fcmgt0(29,29)
+	PRFM 0(R26), PLDL1KEEP
+	and16b(3,3,29)
+	FMOVQ 2320(R19), F29
+	bsl(3,6,29)
+	fadd(8,14,8)
+	fadd(1,20,1)
+	fadd(7,22,7)
+	fadd(0,0,11)
+	fdiv(11,6,5)
+	fmul(14,13,11)
+	fmul(20,16,11)
+	fmul(22,17,11)
+	fmul(11,18,11)
+	FMOVQ 6912(R19), F29
+	fmul(29,29,19)
+	FMOVQ 6976(R19), F31
+	fmul(24,31,10)
 	PRFM 768(R26), PLDL1KEEP
-	fmul(22,23,5)
-	fmul(23,30,7)
-	FMOVQ 7168(R19), F27
-	fmul(27,27,4)
-	FMOVQ 7360(R19), F30
-	fmul(31,30,1)
-	fadd(22,22,23)
-	fadd(23,27,31)
-	fadd(22,22,23)
-	fmul(23,28,5)
-	fmul(25,25,7)
-	fmul(27,30,4)
-	FMOVQ 7424(R19), F28
-	fmul(28,28,1)
-	fadd(23,23,25)
-	fadd(25,27,28)
-	fadd(23,23,25)
-	fsub(15,14,15)
-	fsub(16,17,16)
-	fsub(22,18,22)
-	fsub(23,19,23)
-	fcmgt(25,16,15)
-	bsl(25,15,16)
-	fcmgt(27,23,22)
-	bsl(27,22,23)
-	fcmgt(28,27,25)
-	bsl(28,25,27)
-	fcmge0(25,28)
-	bit(13,15,25)
-	bit(20,16,25)
-	bit(21,22,25)
-	PRFM 1024(R26), PLDL1KEEP
-	bsl(25,23,12)
-	fdiv(0,0,8)
-	fmul(12,24,0)
-	FMOVQ 448(RSP), F15
-	fmul(16,15,0)
-	FMOVQ 432(RSP), F22
-	fmul(23,22,0)
-	FMOVQ 416(RSP), F27
-	fmul(0,27,0)
-	FMOVQ 6864(R19), F28
-	fmul(28,28,11)
-	FMOVQ 6928(R19), F30
-	fmul(31,30,6)
-	FMOVQ 7056(R19), F26
-	fmul(29,26,9)
-	FMOVQ 7248(R19), F10
-	FMOVQ F8, 656(RSP)
-	fmul(8,10,2)
-	fadd(28,28,31)
-	fadd(8,29,8)
-	fadd(8,28,8)
-	fmul(28,30,11)
-	PRFM 64(R26), PLDL1KEEP
-	FMOVQ 6992(R19), F29
-	fmul(29,29,6)
-	FMOVQ 7120(R19), F30
-	fmul(31,30,9)
-	FMOVQ F3, 672(RSP)
-	FMOVQ 7312(R19), F3
-	FMOVQ F1, 688(RSP)
-	fmul(1,3,2)
-	fadd(28,28,29)
-	fadd(1,31,1)
-	fadd(1,28,1)
-	fmul(26,26,11)
-	fmul(28,30,6)
-	FMOVQ 7184(R19), F29
-	fmul(29,29,9)
-	FMOVQ 7376(R19), F30
+	FMOVQ 7104(R19), F15
+	fmul(30,15,4)
+	FMOVQ 7296(R19), F9
+	fmul(25,9,2)
+	fadd(24,29,24)
+	fadd(25,30,25)
+	fadd(24,24,25)
+	fmul(25,31,19)
+	FMOVQ 7040(R19), F29
+	fmul(29,29,10)
+	FMOVQ 7168(R19), F30
+	fmul(31,30,4)
+	FMOVQ 7360(R19), F21
+	fmul(26,21,2)
+	fadd(25,25,29)
+	fadd(26,31,26)
+	fadd(25,25,26)
+	fmul(15,15,19)
+	fmul(26,30,10)
+	FMOVQ 7232(R19), F29
+	fmul(29,29,4)
+	FMOVQ 7424(R19), F30
 	fmul(31,30,2)
+	fadd(15,15,26)
+	fadd(26,29,31)
+	fadd(15,15,26)
+	fmul(9,9,19)
+	fmul(21,21,10)
+	fmul(26,30,4)
+	FMOVQ 7488(R19), F29
+	fmul(29,29,2)
+	fadd(9,9,21)
+	fadd(21,26,29)
+	fadd(9,9,21)
+	fsub(21,13,24)
+	fsub(24,16,25)
+	fsub(15,17,15)
+	PRFM 1024(R26), PLDL1KEEP
+	fsub(9,18,9)
+	fcmgt(25,24,21)
+	bsl(25,21,24)
+	fcmgt(26,9,15)
+	bsl(26,15,9)
+	fcmgt(29,26,25)
+	bsl(29,25,26)
+	fcmge0(25,29)
+	bit(14,21,25)
+	bit(20,24,25)
+	bit(22,15,25)
+	bsl(25,9,11)
+	fdiv(6,6,3)
+	fmul(9,23,6)
+	fmul(11,27,6)
+	FMOVQ 432(RSP), F15
+	fmul(21,15,6)
+	FMOVQ 416(RSP), F24
+	fmul(6,24,6)
+	PRFM 64(R26), PLDL1KEEP
+	FMOVQ 6928(R19), F26
+	fmul(26,26,8)
+	FMOVQ 6992(R19), F29
+	fmul(30,29,1)
+	FMOVQ 7120(R19), F31
+	fmul(28,31,7)
+	FMOVQ 7312(R19), F12
+	FMOVQ F3, 640(RSP)
+	fmul(3,12,0)
+	fadd(26,26,30)
+	fadd(3,28,3)
+	fadd(3,26,3)
+	fmul(26,29,8)
+	FMOVQ 7056(R19), F28
+	fmul(28,28,1)
+	FMOVQ 7184(R19), F29
+	fmul(30,29,7)
+	FMOVQ F5, 656(RSP)
+	FMOVQ 7376(R19), F5
+	FMOVQ F2, 672(RSP)
+	fmul(2,5,0)
+	fadd(26,26,28)
+	fadd(2,30,2)
+	fadd(2,26,2)
+	fmul(26,31,8)
+	fmul(28,29,1)
+	FMOVQ 7248(R19), F29
+	fmul(29,29,7)
+	FMOVQ 7440(R19), F30
+	fmul(31,30,0)
 	fadd(26,26,28)
 	fadd(28,29,31)
 	fadd(26,26,28)
-	fmul(10,10,11)
-	fmul(3,3,6)
-	fmul(28,30,9)
-	FMOVQ 7440(R19), F29
-	fmul(29,29,2)
-	fadd(3,10,3)
-	fadd(10,28,29)
-	fadd(3,3,10)
-	fsub(8,24,8)
-	fsub(1,15,1)
-	fsub(10,22,26)
-	fsub(3,27,3)
-	fcmgt(26,1,8)
-	bsl(26,8,1)
-	fcmgt(28,3,10)
-	bsl(28,10,3)
+	fmul(12,12,8)
+	fmul(5,5,1)
+	fmul(28,30,7)
+	FMOVQ 7504(R19), F29
+	fmul(29,29,0)
+	fadd(5,12,5)
 	PRFM 832(R26), PLDL1KEEP
+	fadd(12,28,29)
+	fadd(5,5,12)
+	fsub(3,23,3)
+	fsub(2,27,2)
+	fsub(12,15,26)
+	fsub(5,24,5)
+	fcmgt(26,2,3)
+	bsl(26,3,2)
+	fcmgt(28,5,12)
+	bsl(28,12,5)
 	fcmgt(29,28,26)
 	bsl(29,26,28)
 	fcmge0(26,29)
-	bit(12,8,26)
-	bit(16,1,26)
-	bit(23,10,26)
-	bsl(26,3,0)
-	fsub(0,13,14)
-	fsub(1,20,17)
-	fsub(3,21,18)
-	fsub(8,25,19)
-	FMOVQ 6208(R19), F10
-	fmul(10,10,0)
-	FMOVQ 6272(R19), F28
-	fmul(29,28,1)
-	FMOVQ 6400(R19), F30
-	fmul(31,30,3)
-	FMOVQ F19, 704(RSP)
-	FMOVQ 6592(R19), F19
-	FMOVQ F18, 720(RSP)
-	fmul(18,19,8)
-	fadd(10,10,29)
-	fadd(18,31,18)
-	fadd(10,10,18)
+	bit(9,3,26)
+	bit(11,2,26)
+	bit(21,12,26)
+	bsl(26,5,6)
+	fsub(2,14,13)
 	PRFM 1088(R26), PLDL1KEEP
-	fmul(18,28,0)
-	FMOVQ 6336(R19), F29
-	fmul(29,29,1)
-	FMOVQ 6464(R19), F31
-	FMOVQ F17, 736(RSP)
-	fmul(17,31,3)
-	FMOVQ F14, 752(RSP)
-	FMOVQ 6656(R19), F14
-	fmul(27,14,8)
-	fadd(18,18,29)
-	fadd(17,17,27)
-	fadd(17,18,17)
-	fmul(18,30,0)
-	fmul(27,31,1)
-	FMOVQ 6528(R19), F29
+	fsub(3,20,16)
+	fsub(5,22,17)
+	fsub(6,25,18)
+	FMOVQ 6272(R19), F12
+	fmul(12,12,2)
+	FMOVQ 6336(R19), F28
+	fmul(29,28,3)
+	FMOVQ 6464(R19), F30
+	fmul(31,30,5)
+	FMOVQ F18, 688(RSP)
+	FMOVQ 6656(R19), F18
+	FMOVQ F17, 704(RSP)
+	fmul(17,18,6)
+	fadd(12,12,29)
+	fadd(17,31,17)
+	fadd(12,12,17)
+	fmul(17,28,2)
+	FMOVQ 6400(R19), F29
 	fmul(29,29,3)
-	FMOVQ 6720(R19), F22
-	fmul(15,22,8)
-	fadd(18,18,27)
-	fadd(15,29,15)
-	fadd(15,18,15)
-	fmul(0,19,0)
-	fmul(1,14,1)
-	fmul(3,22,3)
-	FMOVQ 6784(R19), F18
-	fmul(8,18,8)
-	fadd(0,0,1)
-	fadd(1,3,8)
-	fadd(0,0,1)
-	fadd(1,5,10)
-	fadd(3,7,17)
-	fadd(4,4,15)
-	FMOVQ 688(RSP), F5
-	fadd(0,5,0)
-	FMOVQ 4928(R19), F5
-	fmul(1,5,1)
-	fcmgt(5,13,1)
-	bsl(5,1,13)
+	FMOVQ 6528(R19), F31
+	FMOVQ F16, 720(RSP)
+	fmul(16,31,5)
+	FMOVQ F13, 736(RSP)
+	FMOVQ 6720(R19), F13
+	fmul(24,13,6)
+	fadd(17,17,29)
+	fadd(16,16,24)
+	fadd(16,17,16)
+	fmul(17,30,2)
+	fmul(24,31,3)
+	FMOVQ 6592(R19), F29
+	fmul(29,29,5)
+	FMOVQ 6784(R19), F15
+	FMOVQ F0, 752(RSP)
+	fmul(0,15,6)
+	fadd(17,17,24)
+	fadd(0,29,0)
+	fadd(0,17,0)
+	fmul(2,18,2)
+	fmul(3,13,3)
+	fmul(5,15,5)
+	FMOVQ 6848(R19), F17
+	fmul(6,17,6)
+	fadd(2,2,3)
 	PRFM 512(R26), PLDL1KEEP
-	fsub(1,13,5)
-	fmul(7,28,5)
-	fsub(3,3,7)
-	fmul(7,30,5)
-	fsub(4,4,7)
-	fmul(5,19,5)
-	fsub(0,0,5)
-	FMOVQ 5248(R19), F5
-	fmul(3,5,3)
-	fcmgt(5,20,3)
-	bsl(5,3,20)
-	fsub(3,20,5)
-	fmul(7,31,5)
-	fsub(4,4,7)
-	fmul(5,14,5)
-	fsub(0,0,5)
-	FMOVQ 5568(R19), F5
-	fmul(4,5,4)
-	fcmgt(5,21,4)
-	bsl(5,4,21)
-	fsub(4,21,5)
-	fmul(5,22,5)
-	fsub(0,0,5)
-	FMOVQ 5888(R19), F5
+	fadd(3,5,6)
+	fadd(2,2,3)
+	fadd(3,19,12)
+	fadd(5,10,16)
+	fadd(0,4,0)
+	FMOVQ 672(RSP), F4
+	fadd(2,4,2)
+	FMOVQ 4992(R19), F4
+	fmul(3,4,3)
+	fcmgt(4,14,3)
+	bsl(4,3,14)
+	fsub(3,14,4)
+	fmul(6,28,4)
+	fsub(5,5,6)
+	fmul(6,30,4)
+	fsub(0,0,6)
+	fmul(4,18,4)
+	fsub(2,2,4)
+	FMOVQ 5312(R19), F4
+	fmul(4,4,5)
+	fcmgt(5,20,4)
+	bsl(5,4,20)
+	fsub(4,20,5)
+	fmul(6,31,5)
+	fsub(0,0,6)
+	fmul(5,13,5)
+	fsub(2,2,5)
+	FMOVQ 5632(R19), F5
 	fmul(0,5,0)
-	fcmgt(5,25,0)
-	bsl(5,0,25)
-	fsub(0,25,5)
-	FMOVQ 672(RSP), F5
-	fmul(1,1,5)
+	fcmgt(5,22,0)
+	bsl(5,0,22)
+	fsub(0,22,5)
+	PRFM 256(R26), PLDL1KEEP
+	fmul(5,15,5)
+	fsub(2,2,5)
+	FMOVQ 5952(R19), F5
+	fmul(2,5,2)
+	fcmgt(5,25,2)
+	bsl(5,2,25)
+	fsub(2,25,5)
+	FMOVQ 656(RSP), F5
 	fmul(3,3,5)
 	fmul(4,4,5)
-	PRFM 256(R26), PLDL1KEEP
 	fmul(0,0,5)
-	fsub(5,12,24)
-	FMOVQ 448(RSP), F7
-	fsub(8,16,7)
+	fmul(2,2,5)
+	fsub(5,9,23)
+	fsub(6,11,27)
 	FMOVQ 432(RSP), F10
-	fsub(13,23,10)
-	FMOVQ 416(RSP), F14
-	fsub(15,26,14)
-	FMOVQ 6224(R19), F17
-	fmul(17,17,5)
-	FMOVQ 6288(R19), F18
-	fmul(19,18,8)
-	FMOVQ 6416(R19), F20
-	fmul(21,20,13)
-	FMOVQ 6608(R19), F22
-	fmul(25,22,15)
+	fsub(12,21,10)
+	FMOVQ 416(RSP), F13
+	fsub(14,26,13)
+	FMOVQ 6288(R19), F15
+	fmul(15,15,5)
+	FMOVQ 6352(R19), F16
+	fmul(17,16,6)
+	FMOVQ 6480(R19), F18
+	fmul(19,18,12)
+	FMOVQ 6672(R19), F20
+	fmul(22,20,14)
+	fadd(15,15,17)
+	PRFM 576(R26), PLDL1KEEP
+	fadd(17,19,22)
+	fadd(15,15,17)
+	fmul(17,16,5)
+	FMOVQ 6416(R19), F19
+	fmul(19,19,6)
+	FMOVQ 6544(R19), F22
+	fmul(24,22,12)
+	FMOVQ 6736(R19), F25
+	fmul(28,25,14)
 	fadd(17,17,19)
-	fadd(19,21,25)
+	fadd(19,24,28)
 	fadd(17,17,19)
 	fmul(19,18,5)
-	FMOVQ 6352(R19), F21
-	fmul(21,21,8)
-	FMOVQ 6480(R19), F25
-	fmul(27,25,13)
-	FMOVQ 6672(R19), F28
-	fmul(29,28,15)
-	fadd(19,19,21)
-	fadd(21,27,29)
-	PRFM 576(R26), PLDL1KEEP
-	fadd(19,19,21)
-	fmul(21,20,5)
-	fmul(27,25,8)
-	FMOVQ 6544(R19), F29
-	fmul(29,29,13)
-	FMOVQ 6736(R19), F30
-	fmul(31,30,15)
-	fadd(21,21,27)
-	fadd(27,29,31)
-	fadd(21,21,27)
-	fmul(5,22,5)
-	fmul(8,28,8)
-	fmul(13,30,13)
-	FMOVQ 6800(R19), F27
-	fmul(15,27,15)
-	fadd(5,5,8)
-	fadd(8,13,15)
-	fadd(5,5,8)
-	fadd(8,11,17)
-	fadd(6,6,19)
-	fadd(9,9,21)
-	fadd(2,2,5)
-	FMOVQ 4944(R19), F5
-	fmul(5,5,8)
-	fcmgt(8,12,5)
-	bsl(8,5,12)
-	fsub(5,12,8)
-	fmul(11,18,8)
-	fsub(6,6,11)
-	fmul(11,20,8)
-	fsub(9,9,11)
-	fmul(8,22,8)
-	PRFM 320(R26), PLDL1KEEP
-	fsub(2,2,8)
-	FMOVQ 5264(R19), F8
-	fmul(6,8,6)
-	fcmgt(8,16,6)
-	bsl(8,6,16)
-	fsub(6,16,8)
-	fmul(11,25,8)
-	fsub(9,9,11)
-	fmul(8,28,8)
-	fsub(2,2,8)
-	FMOVQ 5584(R19), F8
-	fmul(8,8,9)
-	fcmgt(9,23,8)
-	bsl(9,8,23)
-	fsub(8,23,9)
-	fmul(9,30,9)
-	fsub(2,2,9)
-	FMOVQ 5904(R19), F9
-	fmul(2,9,2)
-	fcmgt(9,26,2)
-	bsl(9,2,26)
-	fsub(2,26,9)
-	FMOVQ 656(RSP), F9
-	fmul(5,5,9)
-	fmul(6,6,9)
-	fmul(8,8,9)
-	fmul(2,2,9)
-	FMOVQ F1, 5056(R19)
-	FMOVQ F3, 5376(R19)
-	FMOVQ F4, 5696(R19)
-	FMOVQ F0, 6016(R19)
-	FMOVQ 752(RSP), F9
-	fsub(1,1,9)
-	PRFM 6912(R26), PLDL1KEEP
-	FMOVQ 736(RSP), F9
-	fsub(3,3,9)
-	FMOVQ 720(RSP), F9
-	fsub(4,4,9)
-	FMOVQ 704(RSP), F9
-	fsub(0,0,9)
-	fadd(9,1,3)
-	fadd(11,4,0)
-	fadd(9,9,11)
-	FMOVQ 5120(R19), F11
-	fmul(11,1,11)
-	FMOVQ 5440(R19), F12
-	fmul(12,3,12)
-	FMOVQ 5760(R19), F13
-	fmul(13,4,13)
-	FMOVQ 6080(R19), F15
-	fmul(15,0,15)
-	fadd(11,11,12)
-	fadd(12,13,15)
-	fadd(11,11,12)
-	FMOVQ 5184(R19), F12
-	fmul(1,1,12)
-	FMOVQ 5504(R19), F12
-	fmul(3,3,12)
-	FMOVQ 5824(R19), F12
-	fmul(4,4,12)
-	FMOVQ 6144(R19), F12
-	fmul(0,0,12)
-	fadd(1,1,3)
-	fadd(0,4,0)
-	fadd(0,1,0)
-	FMOVQ 128(R19), F1
-	fmul(1,1,9)
-	FMOVQ 192(R19), F3
-	fmul(3,3,9)
-	FMOVQ 256(R19), F4
-	fmul(4,4,9)
-	FMOVQ 768(R19), F9
-	fmul(12,9,4)
-	FMOVQ 832(R19), F13
-	fmul(15,13,3)
-	fsub(12,12,15)
-	fmul(13,13,1)
-	FMOVQ 704(R19), F15
-	fmul(16,15,4)
-	PRFM 7168(R26), PLDL1KEEP
-	fsub(13,13,16)
-	fmul(15,15,3)
-	fmul(9,9,1)
-	fsub(9,15,9)
-	FMOVQ 960(R19), F15
-	fmul(16,15,4)
-	FMOVQ 1024(R19), F17
-	fmul(18,17,3)
-	fsub(16,16,18)
-	fmul(17,17,1)
-	FMOVQ 896(R19), F18
-	fmul(19,18,4)
-	fsub(17,17,19)
-	fmul(18,18,3)
-	fmul(15,15,1)
-	fsub(15,18,15)
-	FMOVQ 320(R19), F18
-	fmul(18,18,11)
-	FMOVQ 384(R19), F19
-	fmul(19,19,11)
-	FMOVQ 448(R19), F20
-	fmul(11,20,11)
-	FMOVQ 512(R19), F20
-	fmul(20,0,20)
-	fadd(18,18,20)
-	FMOVQ 576(R19), F20
-	fmul(20,0,20)
-	fadd(19,19,20)
-	FMOVQ 640(R19), F20
-	fmul(0,0,20)
-	fadd(0,11,0)
-	fadd(11,12,18)
-	fadd(12,13,19)
-	fadd(9,9,0)
-	fadd(13,16,18)
-	fadd(16,17,19)
-	fadd(0,15,0)
-	PRFM 7424(R26), PLDL1KEEP
-	FMOVQ 1088(R19), F15
-	fmul(15,1,15)
-	FMOVQ 1152(R19), F17
-	fmul(17,3,17)
-	FMOVQ 1216(R19), F18
-	fmul(18,4,18)
-	FMOVQ 400(RSP), F19
-	fsub(15,19,15)
-	FMOVQ 384(RSP), F19
-	fsub(17,19,17)
-	FMOVQ 272(RSP), F19
-	fsub(18,19,18)
-	FMOVQ 1280(R19), F19
-	fmul(1,1,19)
-	FMOVQ 1344(R19), F19
-	fmul(3,3,19)
-	FMOVQ 1408(R19), F19
-	fmul(4,4,19)
-	FMOVQ 256(RSP), F19
-	fadd(1,19,1)
-	FMOVQ 240(RSP), F19
-	fadd(3,19,3)
-	FMOVQ 224(RSP), F19
-	fadd(4,19,4)
-	FMOVQ F5, 5072(R19)
-	FMOVQ F6, 5392(R19)
-	FMOVQ F8, 5712(R19)
-	FMOVQ F2, 6032(R19)
-	fsub(5,5,24)
-	fsub(6,6,7)
-	fsub(7,8,10)
-	fsub(2,2,14)
-	fadd(8,5,6)
-	fadd(10,7,2)
-	PRFM 6976(R26), PLDL1KEEP
-	fadd(8,8,10)
-	FMOVQ 5136(R19), F10
-	fmul(10,5,10)
-	FMOVQ 5456(R19), F14
-	fmul(14,6,14)
-	FMOVQ 5776(R19), F19
-	fmul(19,7,19)
-	FMOVQ 6096(R19), F20
-	fmul(20,2,20)
-	fadd(10,10,14)
-	fadd(14,19,20)
-	fadd(10,10,14)
-	FMOVQ 5200(R19), F14
-	fmul(5,5,14)
-	FMOVQ 5520(R19), F14
-	fmul(6,6,14)
-	FMOVQ 5840(R19), F14
-	fmul(7,7,14)
-	FMOVQ 6160(R19), F14
-	fmul(2,2,14)
+	fmul(24,22,6)
+	FMOVQ 6608(R19), F28
+	fmul(28,28,12)
+	FMOVQ 6800(R19), F29
+	fmul(30,29,14)
+	fadd(19,19,24)
+	fadd(24,28,30)
+	fadd(19,19,24)
+	fmul(5,20,5)
+	fmul(6,25,6)
+	fmul(12,29,12)
+	FMOVQ 6864(R19), F24
+	fmul(14,24,14)
 	fadd(5,5,6)
-	fadd(2,7,2)
-	fadd(2,5,2)
-	FMOVQ 144(R19), F5
-	fmul(5,5,8)
-	FMOVQ 208(R19), F6
+	fadd(6,12,14)
+	fadd(5,5,6)
+	fadd(6,8,15)
+	fadd(1,1,17)
+	fadd(7,7,19)
+	FMOVQ 752(RSP), F8
+	fadd(5,8,5)
+	FMOVQ 5008(R19), F8
+	fmul(6,8,6)
+	PRFM 320(R26), PLDL1KEEP
+	fcmgt(8,9,6)
+	bsl(8,6,9)
+	fsub(6,9,8)
+	fmul(9,16,8)
+	fsub(1,1,9)
+	fmul(9,18,8)
+	fsub(7,7,9)
+	fmul(8,20,8)
+	fsub(5,5,8)
+	FMOVQ 5328(R19), F8
+	fmul(1,8,1)
+	fcmgt(8,11,1)
+	bsl(8,1,11)
+	fsub(1,11,8)
+	fmul(9,22,8)
+	fsub(7,7,9)
+	fmul(8,25,8)
+	fsub(5,5,8)
+	FMOVQ 5648(R19), F8
+	fmul(7,8,7)
+	fcmgt(8,21,7)
+	bsl(8,7,21)
+	fsub(7,21,8)
+	fmul(8,29,8)
+	fsub(5,5,8)
+	FMOVQ 5968(R19), F8
+	fmul(5,8,5)
+	fcmgt(8,26,5)
+	bsl(8,5,26)
+	fsub(5,26,8)
+	FMOVQ 640(RSP), F8
 	fmul(6,6,8)
-	FMOVQ 272(R19), F7
+	fmul(1,1,8)
+	PRFM 6912(R26), PLDL1KEEP
 	fmul(7,7,8)
-	FMOVQ 784(R19), F8
-	fmul(14,8,7)
+	fmul(5,5,8)
+	FMOVQ F3, 5120(R19)
+	FMOVQ F4, 5440(R19)
+	FMOVQ F0, 5760(R19)
+	FMOVQ F2, 6080(R19)
+	FMOVQ 736(RSP), F8
+	fsub(3,3,8)
+	FMOVQ 720(RSP), F8
+	fsub(4,4,8)
+	FMOVQ 704(RSP), F8
+	fsub(0,0,8)
+	FMOVQ 688(RSP), F8
+	fsub(2,2,8)
+	fadd(8,3,4)
+	fadd(9,0,2)
+	fadd(8,8,9)
+	FMOVQ 5184(R19), F9
+	fmul(9,3,9)
+	FMOVQ 5504(R19), F11
+	fmul(11,4,11)
+	FMOVQ 5824(R19), F12
+	fmul(12,0,12)
+	FMOVQ 6144(R19), F14
+	fmul(14,2,14)
+	fadd(9,9,11)
+	fadd(11,12,14)
+	fadd(9,9,11)
+	FMOVQ 5248(R19), F11
+	fmul(3,3,11)
+	FMOVQ 5568(R19), F11
+	fmul(4,4,11)
+	FMOVQ 5888(R19), F11
+	fmul(0,0,11)
+	FMOVQ 6208(R19), F11
+	fmul(2,2,11)
+	fadd(3,3,4)
+	fadd(0,0,2)
+	fadd(0,3,0)
+	FMOVQ 128(R19), F2
+	fmul(2,2,8)
+	FMOVQ 192(R19), F3
+	fmul(3,3,8)
+	PRFM 7168(R26), PLDL1KEEP
+	FMOVQ 256(R19), F4
+	fmul(4,4,8)
+	FMOVQ 768(R19), F8
+	fmul(11,8,4)
+	FMOVQ 832(R19), F12
+	fmul(14,12,3)
+	fsub(11,11,14)
+	fmul(12,12,2)
+	FMOVQ 704(R19), F14
+	fmul(15,14,4)
+	fsub(12,12,15)
+	fmul(14,14,3)
+	fmul(8,8,2)
+	fsub(8,14,8)
+	FMOVQ 960(R19), F14
+	fmul(15,14,4)
+	FMOVQ 1024(R19), F16
+	fmul(17,16,3)
+	fsub(15,15,17)
+	fmul(16,16,2)
+	FMOVQ 896(R19), F17
+	fmul(18,17,4)
+	fsub(16,16,18)
+	fmul(17,17,3)
+	fmul(14,14,2)
+	fsub(14,17,14)
+	FMOVQ 320(R19), F17
+	fmul(17,17,9)
+	FMOVQ 384(R19), F18
+	fmul(18,18,9)
+	FMOVQ 448(R19), F19
+	fmul(9,19,9)
+	FMOVQ 512(R19), F19
+	fmul(19,0,19)
+	fadd(17,17,19)
+	FMOVQ 576(R19), F19
+	fmul(19,0,19)
+	fadd(18,18,19)
+	FMOVQ 640(R19), F19
+	fmul(0,0,19)
+	fadd(0,9,0)
+	PRFM 7424(R26), PLDL1KEEP
+	fadd(9,11,17)
+	fadd(11,12,18)
+	fadd(8,8,0)
+	fadd(12,15,17)
+	fadd(15,16,18)
+	fadd(0,14,0)
+	FMOVQ 1088(R19), F14
+	fmul(14,2,14)
+	FMOVQ 1152(R19), F16
+	fmul(16,3,16)
+	FMOVQ 1216(R19), F17
+	fmul(17,4,17)
+	FMOVQ 400(RSP), F18
+	fsub(14,18,14)
+	FMOVQ 384(RSP), F18
+	fsub(16,18,16)
+	FMOVQ 368(RSP), F18
+	fsub(17,18,17)
+	FMOVQ 1280(R19), F18
+	fmul(2,2,18)
+	FMOVQ 1344(R19), F18
+	fmul(3,3,18)
+	FMOVQ 1408(R19), F18
+	fmul(4,4,18)
+	FMOVQ 256(RSP), F18
+	fadd(2,18,2)
+	FMOVQ 240(RSP), F18
+	fadd(3,18,3)
+	FMOVQ 224(RSP), F18
+	fadd(4,18,4)
+	FMOVQ F6, 5136(R19)
+	FMOVQ F1, 5456(R19)
+	FMOVQ F7, 5776(R19)
+	FMOVQ F5, 6096(R19)
+	fsub(6,6,23)
+	PRFM 6976(R26), PLDL1KEEP
+	fsub(1,1,27)
+	fsub(7,7,10)
+	fsub(5,5,13)
+	fadd(10,6,1)
+	fadd(13,7,5)
+	fadd(10,10,13)
+	FMOVQ 5200(R19), F13
+	fmul(13,6,13)
+	FMOVQ 5520(R19), F18
+	fmul(18,1,18)
+	FMOVQ 5840(R19), F19
+	fmul(19,7,19)
+	FMOVQ 6160(R19), F20
+	fmul(20,5,20)
+	fadd(13,13,18)
+	fadd(18,19,20)
+	fadd(13,13,18)
+	FMOVQ 5264(R19), F18
+	fmul(6,6,18)
+	FMOVQ 5584(R19), F18
+	fmul(1,1,18)
+	FMOVQ 5904(R19), F18
+	fmul(7,7,18)
+	FMOVQ 6224(R19), F18
+	fmul(5,5,18)
+	fadd(1,6,1)
+	fadd(5,7,5)
+	fadd(1,1,5)
+	FMOVQ 144(R19), F5
+	fmul(5,5,10)
+	FMOVQ 208(R19), F6
+	fmul(6,6,10)
+	FMOVQ 272(R19), F7
+	fmul(7,7,10)
+	FMOVQ 784(R19), F10
+	fmul(18,10,7)
 	FMOVQ 848(R19), F19
 	fmul(20,19,6)
-	fsub(14,14,20)
+	fsub(18,18,20)
 	fmul(19,19,5)
 	FMOVQ 720(R19), F20
 	fmul(21,20,7)
+	PRFM 7232(R26), PLDL1KEEP
 	fsub(19,19,21)
 	fmul(20,20,6)
-	fmul(8,8,5)
-	fsub(8,20,8)
+	fmul(10,10,5)
+	fsub(10,20,10)
 	FMOVQ 976(R19), F20
 	fmul(21,20,7)
-	PRFM 7232(R26), PLDL1KEEP
 	FMOVQ 1040(R19), F22
 	fmul(23,22,6)
 	fsub(21,21,23)
@@ -35269,38 +35433,38 @@ end2_98:
 	fmul(20,20,5)
 	fsub(20,23,20)
 	FMOVQ 336(R19), F23
-	fmul(23,23,10)
+	fmul(23,23,13)
 	FMOVQ 400(R19), F24
-	fmul(24,24,10)
+	fmul(24,24,13)
 	FMOVQ 464(R19), F25
-	fmul(10,25,10)
+	fmul(13,25,13)
 	FMOVQ 528(R19), F25
-	fmul(25,2,25)
+	fmul(25,1,25)
 	fadd(23,23,25)
 	FMOVQ 592(R19), F25
-	fmul(25,2,25)
+	fmul(25,1,25)
 	fadd(24,24,25)
 	FMOVQ 656(R19), F25
-	fmul(2,2,25)
-	fadd(2,10,2)
-	fadd(10,14,23)
-	fadd(14,19,24)
-	fadd(8,8,2)
+	fmul(1,1,25)
+	fadd(1,13,1)
+	fadd(13,18,23)
+	fadd(18,19,24)
+	fadd(10,10,1)
 	fadd(19,21,23)
 	fadd(21,22,24)
-	fadd(2,20,2)
+	fadd(1,20,1)
+	PRFM 7488(R26), PLDL1KEEP
 	FMOVQ 1104(R19), F20
 	fmul(20,5,20)
 	FMOVQ 1168(R19), F22
 	fmul(22,6,22)
-	PRFM 7488(R26), PLDL1KEEP
 	FMOVQ 1232(R19), F23
 	fmul(23,7,23)
-	FMOVQ 368(RSP), F24
-	fsub(20,24,20)
 	FMOVQ 352(RSP), F24
-	fsub(22,24,22)
+	fsub(20,24,20)
 	FMOVQ 336(RSP), F24
+	fsub(22,24,22)
+	FMOVQ 320(RSP), F24
 	fsub(23,24,23)
 	FMOVQ 1296(R19), F24
 	fmul(5,5,24)
@@ -35308,80 +35472,80 @@ end2_98:
 	fmul(6,6,24)
 	FMOVQ 1424(R19), F24
 	fmul(7,7,24)
-	FMOVQ 288(RSP), F24
+	FMOVQ 272(RSP), F24
 	fadd(5,24,5)
-	FMOVQ 304(RSP), F24
+	FMOVQ 288(RSP), F24
 	fadd(6,24,6)
-	FMOVQ 320(RSP), F24
+	FMOVQ 304(RSP), F24
 	fadd(7,24,7)
 	FMOVQ 1472(R19), F24
-	fmul(24,11,24)
+	fmul(24,9,24)
 	FMOVQ 1664(R19), F25
-	fmul(26,12,25)
+	fmul(26,11,25)
 	fadd(24,24,26)
 	FMOVQ 1728(R19), F26
-	fmul(27,9,26)
+	fmul(27,8,26)
 	fadd(24,24,27)
-	fmul(25,11,25)
+	PRFM 1280(R26), PLDL1KEEP
+	fmul(25,9,25)
 	FMOVQ 1536(R19), F27
-	fmul(27,12,27)
+	fmul(27,11,27)
 	fadd(25,25,27)
 	FMOVQ 1792(R19), F27
-	fmul(28,9,27)
-	PRFM 1280(R26), PLDL1KEEP
+	fmul(28,8,27)
 	fadd(25,25,28)
-	fmul(11,11,26)
-	fmul(12,12,27)
-	fadd(11,11,12)
-	FMOVQ 1600(R19), F12
-	fmul(9,9,12)
-	fadd(9,11,9)
-	FMOVQ 544(RSP), F11
-	fsub(11,11,24)
-	FMOVQ 528(RSP), F12
-	fsub(12,12,25)
-	FMOVQ 512(RSP), F24
-	fsub(9,24,9)
+	fmul(9,9,26)
+	fmul(11,11,27)
+	fadd(9,9,11)
+	FMOVQ 1600(R19), F11
+	fmul(8,8,11)
+	fadd(8,9,8)
+	FMOVQ 528(RSP), F9
+	fsub(9,9,24)
+	FMOVQ 512(RSP), F11
+	fsub(11,11,25)
+	FMOVQ 496(RSP), F24
+	fsub(8,24,8)
 	FMOVQ 1856(R19), F24
-	fmul(24,13,24)
+	fmul(24,12,24)
 	FMOVQ 2048(R19), F25
-	fmul(26,16,25)
+	fmul(26,15,25)
 	fadd(24,24,26)
 	FMOVQ 2112(R19), F26
 	fmul(27,0,26)
 	fadd(24,24,27)
-	fmul(25,13,25)
+	fmul(25,12,25)
 	FMOVQ 1920(R19), F27
-	fmul(27,16,27)
+	fmul(27,15,27)
 	fadd(25,25,27)
 	FMOVQ 2176(R19), F27
 	fmul(28,0,27)
 	fadd(25,25,28)
-	fmul(13,13,26)
-	fmul(16,16,27)
-	fadd(13,13,16)
 	PRFM 1344(R26), PLDL1KEEP
-	FMOVQ 1984(R19), F16
-	fmul(0,0,16)
-	fadd(0,13,0)
-	FMOVQ 496(RSP), F13
-	fadd(13,13,24)
-	FMOVQ 480(RSP), F16
-	fadd(16,16,25)
-	FMOVQ 464(RSP), F24
+	fmul(12,12,26)
+	fmul(15,15,27)
+	fadd(12,12,15)
+	FMOVQ 1984(R19), F15
+	fmul(0,0,15)
+	fadd(0,12,0)
+	FMOVQ 480(RSP), F12
+	fadd(12,12,24)
+	FMOVQ 464(RSP), F15
+	fadd(15,15,25)
+	FMOVQ 448(RSP), F24
 	fadd(0,24,0)
 	FMOVQ 0(R19), F24
-	FMOVQ 48(R24), F25
+	FMOVQ 32(R24), F25
 	smax(24,24,25)
-	zip1(26,15,17)
+	zip1(26,14,16)
 	movi0(27)
-	zip1(28,18,27)
-	zip2(15,15,17)
-	zip2(17,18,27)
-	zip1(18,11,12)
-	zip1(29,9,27)
-	zip2(11,11,12)
-	zip2(9,9,27)
+	zip1(28,17,27)
+	zip2(14,14,16)
+	zip2(16,17,27)
+	zip1(17,9,11)
+	zip1(29,8,27)
+	zip2(9,9,11)
+	zip2(8,8,27)
 	MOVD velocities+16(FP), R16
 	ADD $16, RSP, R17
 	smov(0,24,0)
@@ -35397,77 +35561,78 @@ end2_98:
 	ADDS R3<<5, R16, R3
 	CSEL HS, R17, R3, R3
 	FSTPD (F26, F28), 0(R0)
-	FSTPD (F18, F29), 16(R0)
-	zip2d(12,26,28)
-	zip2d(18,18,29)
-	FSTPQ (F12, F18), 0(R1)
-	FSTPD (F15, F17), 0(R2)
-	FSTPD (F11, F9), 16(R2)
-	zip2d(12,15,17)
-	zip2d(9,11,9)
-	FSTPQ (F12, F9), 0(R3)
-	FMOVQ 64(R19), F9
-	smax(9,9,25)
-	zip1(11,1,3)
+	FSTPD (F17, F29), 16(R0)
+	zip2d(11,26,28)
+	zip2d(17,17,29)
+	FSTPQ (F11, F17), 0(R1)
+	FSTPD (F14, F16), 0(R2)
+	FSTPD (F9, F8), 16(R2)
+	zip2d(11,14,16)
+	zip2d(8,9,8)
+	FMOVQ F11, 0(R3)
 	PRFM 1536(R26), PLDL1KEEP
-	zip1(12,4,27)
-	zip2(1,1,3)
+	FMOVQ F8, 16(R3)
+	FMOVQ 64(R19), F8
+	smax(8,8,25)
+	zip1(9,2,3)
+	zip1(11,4,27)
+	zip2(2,2,3)
 	zip2(3,4,27)
-	zip1(4,13,16)
-	zip1(15,0,27)
-	zip2(13,13,16)
+	zip1(4,12,15)
+	zip1(14,0,27)
+	zip2(12,12,15)
 	zip2(0,0,27)
 	MOVD velocities+16(FP), R16
 	ADD $16, RSP, R17
-	smov(0,9,0)
+	smov(0,8,0)
 	ADDS R0<<5, R16, R0
 	CSEL HS, R17, R0, R0
-	smov(1,9,1)
+	smov(1,8,1)
 	ADDS R1<<5, R16, R1
 	CSEL HS, R17, R1, R1
-	smov(2,9,2)
+	smov(2,8,2)
 	ADDS R2<<5, R16, R2
 	CSEL HS, R17, R2, R2
-	smov(3,9,3)
+	smov(3,8,3)
 	ADDS R3<<5, R16, R3
 	CSEL HS, R17, R3, R3
-	FSTPD (F11, F12), 0(R0)
-	FSTPD (F4, F15), 16(R0)
-	zip2d(11,11,12)
-	zip2d(4,4,15)
-	FSTPQ (F11, F4), 0(R1)
-	FSTPD (F1, F3), 0(R2)
-	FSTPD (F13, F0), 16(R2)
-	zip2d(1,1,3)
-	zip2d(0,13,0)
-	FSTPQ (F1, F0), 0(R3)
+	FSTPD (F9, F11), 0(R0)
+	FSTPD (F4, F14), 16(R0)
+	zip2d(9,9,11)
+	zip2d(4,4,14)
+	FSTPQ (F9, F4), 0(R1)
+	FSTPD (F2, F3), 0(R2)
+	FSTPD (F12, F0), 16(R2)
+	zip2d(2,2,3)
+	zip2d(0,12,0)
+	FSTPQ (F2, F0), 0(R3)
 	FMOVQ 1488(R19), F0
-	fmul(0,10,0)
-	FMOVQ 1680(R19), F1
-	fmul(3,14,1)
-	fadd(0,0,3)
+	fmul(0,13,0)
 	PRFM 1792(R26), PLDL1KEEP
+	FMOVQ 1680(R19), F2
+	fmul(3,18,2)
+	fadd(0,0,3)
 	FMOVQ 1744(R19), F3
-	fmul(4,8,3)
+	fmul(4,10,3)
 	fadd(0,0,4)
-	fmul(1,10,1)
+	fmul(2,13,2)
 	FMOVQ 1552(R19), F4
-	fmul(4,14,4)
-	fadd(1,1,4)
+	fmul(4,18,4)
+	fadd(2,2,4)
 	FMOVQ 1808(R19), F4
-	fmul(9,8,4)
-	fadd(1,1,9)
-	fmul(3,10,3)
-	fmul(4,14,4)
+	fmul(8,10,4)
+	fadd(2,2,8)
+	fmul(3,13,3)
+	fmul(4,18,4)
 	fadd(3,3,4)
 	FMOVQ 1616(R19), F4
-	fmul(4,8,4)
+	fmul(4,10,4)
 	fadd(3,3,4)
-	FMOVQ 640(RSP), F4
-	fsub(0,4,0)
 	FMOVQ 624(RSP), F4
-	fsub(1,4,1)
+	fsub(0,4,0)
 	FMOVQ 608(RSP), F4
+	fsub(2,4,2)
+	FMOVQ 592(RSP), F4
 	fsub(3,4,3)
 	FMOVQ 1872(R19), F4
 	fmul(4,19,4)
@@ -35475,28 +35640,28 @@ end2_98:
 	fmul(9,21,8)
 	fadd(4,4,9)
 	FMOVQ 2128(R19), F9
-	fmul(10,2,9)
+	fmul(10,1,9)
 	fadd(4,4,10)
+	PRFM 1600(R26), PLDL1KEEP
 	fmul(8,19,8)
 	FMOVQ 1936(R19), F10
 	fmul(10,21,10)
-	PRFM 1600(R26), PLDL1KEEP
 	fadd(8,8,10)
 	FMOVQ 2192(R19), F10
-	fmul(11,2,10)
+	fmul(11,1,10)
 	fadd(8,8,11)
 	fmul(9,19,9)
 	fmul(10,21,10)
 	fadd(9,9,10)
 	FMOVQ 2000(R19), F10
-	fmul(2,2,10)
-	fadd(2,9,2)
-	FMOVQ 592(RSP), F9
-	fadd(4,9,4)
+	fmul(1,1,10)
+	fadd(1,9,1)
 	FMOVQ 576(RSP), F9
-	fadd(8,9,8)
+	fadd(4,9,4)
 	FMOVQ 560(RSP), F9
-	fadd(2,9,2)
+	fadd(8,9,8)
+	FMOVQ 544(RSP), F9
+	fadd(1,9,1)
 	FMOVQ 16(R19), F9
 	FMOVQ 208(RSP), F10
 	orn(9,9,10)
@@ -35505,10 +35670,10 @@ end2_98:
 	zip1(12,23,27)
 	zip2(13,20,22)
 	zip2(14,23,27)
-	zip1(15,0,1)
+	zip1(15,0,2)
 	zip1(16,3,27)
-	zip2(0,0,1)
-	zip2(1,3,27)
+	zip2(0,0,2)
+	zip2(2,3,27)
 	MOVD velocities+16(FP), R16
 	ADD $16, RSP, R17
 	smov(0,9,0)
@@ -35528,23 +35693,23 @@ end2_98:
 	zip2d(3,11,12)
 	zip2d(11,15,16)
 	FSTPQ (F3, F11), 0(R1)
-	FSTPD (F13, F14), 0(R2)
 	PRFM 1856(R26), PLDL1KEEP
-	FSTPD (F0, F1), 16(R2)
+	FSTPD (F13, F14), 0(R2)
+	FSTPD (F0, F2), 16(R2)
 	zip2d(3,13,14)
-	zip2d(0,0,1)
+	zip2d(0,0,2)
 	FSTPQ (F3, F0), 0(R3)
 	FMOVQ 80(R19), F0
 	orn(0,0,10)
 	smax(0,0,25)
-	zip1(1,5,6)
+	zip1(2,5,6)
 	zip1(3,7,27)
 	zip2(5,5,6)
 	zip2(6,7,27)
 	zip1(7,4,8)
-	zip1(9,2,27)
+	zip1(9,1,27)
 	zip2(4,4,8)
-	zip2(2,2,27)
+	zip2(1,1,27)
 	MOVD velocities+16(FP), R16
 	ADD $16, RSP, R17
 	smov(0,0,0)
@@ -35559,591 +35724,606 @@ end2_98:
 	smov(3,0,3)
 	ADDS R3<<5, R16, R3
 	CSEL HS, R17, R3, R3
-	FSTPD (F1, F3), 0(R0)
+	FSTPD (F2, F3), 0(R0)
 	FSTPD (F7, F9), 16(R0)
-	zip2d(1,1,3)
+	zip2d(2,2,3)
 	zip2d(3,7,9)
-	FSTPQ (F1, F3), 0(R1)
+	FSTPQ (F2, F3), 0(R1)
 	FSTPD (F5, F6), 0(R2)
-	FSTPD (F4, F2), 16(R2)
-	zip2d(1,5,6)
-	zip2d(2,4,2)
-	FSTPQ (F1, F2), 0(R3)
+	FSTPD (F4, F1), 16(R2)
+	zip2d(2,5,6)
+	zip2d(1,4,1)
+	FSTPQ (F2, F1), 0(R3)
 	SUBS $8, R23
 	BLE done
 	ADD $32, R19
 	ADD $32, R25
 	ANDS $63, R25
 	BNE next
-	ADD $7680, R19
+	ADD $7744, R19
 	B next
 last:
 	VDUP R23, V0.S4
-	ADD $7744, R19, R26
+	ADD $7808, R19, R26
 	ADD R25<<1, R26
 	ADD R25, R26
 	PRFM 4864(R26), PLDL1KEEP
 	FMOVQ 0(R24), F1
 	cmgt(0,0,1)
-	FMOVQ 4992(R19), F1
+	FMOVQ 5056(R19), F1
 	fcmgt0(2,1)
 	FMOVQ 48(RSP), F3
 	FMOVQ 2240(R19), F4
 	bsl(2,3,4)
-	fmul(1,1,2)
-	FMOVQ 2432(R19), F2
-	fneg(5,2)
-	fcmgt(6,1,5)
-	bsl(6,1,5)
-	FMOVQ 5312(R19), F1
-	fcmgt0(7,1)
+	fmul(2,1,2)
+	FMOVQ 2432(R19), F5
+	fneg(5,5)
+	fcmgt(6,2,5)
+	bsl(6,2,5)
+	FMOVQ 5376(R19), F2
+	fcmgt0(7,2)
 	bsl(7,3,4)
-	fmul(1,1,7)
-	fcmgt(7,1,5)
-	bsl(7,1,5)
-	FMOVQ 5632(R19), F1
-	fcmgt0(8,1)
-	bsl(8,3,4)
-	fmul(1,1,8)
-	fcmgt(8,1,5)
-	bsl(8,1,5)
-	FMOVQ 5952(R19), F1
-	fcmgt0(9,1)
+	fmul(7,2,7)
+	fcmgt(8,7,5)
+	bsl(8,7,5)
+	FMOVQ 5696(R19), F7
+	fcmgt0(9,7)
 	bsl(9,3,4)
-	PRFM 5120(R26), PLDL1KEEP
-	fmul(1,1,9)
-	fcmgt(3,1,5)
-	bsl(3,1,5)
-	FMOVQ 32(R24), F1
-	FMOVQ 2304(R19), F4
-	fsub(4,1,4)
-	FSTPQ (F6, F7), 80(RSP)
-	FSTPQ (F8, F3), 112(RSP)
-	fcmgt(5,7,6)
-	bsl(5,6,7)
-	fcmgt(9,3,8)
-	bsl(9,8,3)
+	fmul(9,7,9)
 	fcmgt(10,9,5)
-	bsl(10,5,9)
-	fmul(5,2,4)
-	FMOVQ 64(R24), F9
-	fmul(5,5,9)
-	fcmgt(5,5,10)
-	and16b(5,0,5)
+	bsl(10,9,5)
+	FMOVQ 6016(R19), F9
+	fcmgt0(11,9)
+	bsl(11,3,4)
+	PRFM 5376(R26), PLDL1KEEP
+	fmul(3,9,11)
+	fcmgt(4,3,5)
+	bsl(4,3,5)
+	FSTPQ (F6, F8), 80(RSP)
+	FSTPQ (F10, F4), 112(RSP)
+	fcmgt(3,2,1)
+	bsl(3,1,2)
+	fcmgt(1,9,7)
+	bsl(1,7,9)
+	fcmgt(2,1,3)
+	bsl(2,3,1)
+	FMOVQ 2496(R19), F1
+	fcmgt(1,1,2)
+	and16b(1,0,1)
 	FMOVQ F0, 144(RSP)
-	umaxp(9,5,5)
-	FMOVD F9, R16
-	CBZ R16, end1_52
+	umaxp(2,1,1)
+	FMOVD F2, R16
+	CBZ R16, end1_47
 	PRFM 5632(R26), PLDL1KEEP
-	FMOVQ 3392(R19), F9
-	fdiv(10,1,9)
-	FMOVQ 80(R24), F11
-	fcmgt(9,9,11)
-	and16b(9,10,9)
-	FMOVQ 3648(R19), F10
-	fmul(9,10,9)
-	FMOVQ 64(RSP), F10
-	FMOVQ 96(R24), F11
-	fmul(10,10,11)
-	fmul(9,9,10)
-	FMOVQ 6208(R19), F10
-	FMOVQ 5056(R19), F11
-	fmul(12,10,11)
-	FMOVQ 6272(R19), F13
-	FMOVQ 5376(R19), F14
-	fmul(15,13,14)
-	FMOVQ 6400(R19), F16
-	FMOVQ 5696(R19), F17
-	fmul(18,16,17)
-	FMOVQ 6592(R19), F19
-	FMOVQ 6016(R19), F20
-	fmul(21,19,20)
-	fadd(12,12,15)
-	fadd(15,18,21)
-	fadd(12,12,15)
+	FMOVQ 3776(R19), F2
+	fcmlt0(3,2)
+	fneg(2,2)
+	FMOVQ 3712(R19), F5
+	bsl(3,2,5)
+	FMOVQ 64(RSP), F2
+	FMOVQ 80(R24), F5
+	fmul(2,2,5)
+	fmul(2,3,2)
+	FMOVQ 5120(R19), F3
+	FMOVQ 5440(R19), F7
+	fadd(9,3,7)
+	FMOVQ 5760(R19), F11
+	FMOVQ 6080(R19), F12
+	fadd(13,11,12)
+	fadd(9,9,13)
+	FMOVQ 3456(R19), F13
+	fmul(9,13,9)
+	FMOVQ 48(R24), F13
+	fdiv(14,13,9)
+	FMOVQ 64(R24), F15
+	fcmgt(9,9,15)
+	and16b(9,14,9)
+	fmul(2,2,9)
+	FMOVQ 96(R24), F9
+	fminnm(2,2,9)
 	PRFM 5888(R26), PLDL1KEEP
-	fmul(13,13,11)
+	FMOVQ 2304(R19), F9
+	fsub(9,13,9)
+	FMOVQ 6272(R19), F14
+	fmul(14,14,3)
 	FMOVQ 6336(R19), F15
-	fmul(18,15,14)
-	FMOVQ 6464(R19), F21
-	fmul(22,21,17)
-	FMOVQ 6656(R19), F23
-	fmul(24,23,20)
-	fadd(13,13,18)
-	fadd(18,22,24)
-	fadd(13,13,18)
-	fmul(16,16,11)
-	fmul(18,21,14)
-	FMOVQ 6528(R19), F21
-	fmul(22,21,17)
-	FMOVQ 6720(R19), F24
-	fmul(25,24,20)
-	fadd(16,16,18)
-	fadd(18,22,25)
-	fadd(16,16,18)
-	fmul(11,19,11)
-	fmul(14,23,14)
-	fmul(17,24,17)
-	FMOVQ 6784(R19), F18
-	fmul(19,18,20)
-	fadd(11,11,14)
-	fadd(14,17,19)
-	fadd(11,11,14)
-	fmul(10,9,10)
-	fcmgt(14,2,10)
-	bsl(14,2,10)
-	fdiv(10,6,2)
-	fmul(10,10,10)
-	fsub(10,1,10)
-	fsub(17,14,12)
+	fmul(16,15,7)
+	FMOVQ 6464(R19), F17
+	fmul(18,17,11)
+	FMOVQ 6656(R19), F19
+	fmul(20,19,12)
+	fadd(14,14,16)
+	fadd(16,18,20)
+	fadd(14,14,16)
+	fmul(15,15,3)
+	FMOVQ 6400(R19), F16
+	fmul(16,16,7)
+	FMOVQ 6528(R19), F18
+	fmul(20,18,11)
+	FMOVQ 6720(R19), F21
+	fmul(22,21,12)
+	fadd(15,15,16)
+	fadd(16,20,22)
+	fadd(15,15,16)
+	fmul(16,17,3)
+	fmul(17,18,7)
+	FMOVQ 6592(R19), F18
+	fmul(18,18,11)
+	FMOVQ 6784(R19), F20
+	fmul(22,20,12)
+	fadd(16,16,17)
+	fadd(17,18,22)
+	fadd(16,16,17)
+	fmul(3,19,3)
+	fmul(7,21,7)
+	fmul(11,20,11)
+	FMOVQ 6848(R19), F17
+	fmul(12,17,12)
+	fadd(3,3,7)
+	fadd(7,11,12)
+	fadd(3,3,7)
 	PRFM 2048(R26), PLDL1KEEP
-	fmul(10,12,10)
-	fcmgt(12,14,10)
-	bsl(12,14,10)
-	fmul(10,12,4)
-	fcmgt(12,17,10)
-	bsl(12,17,10)
-	fneg(10,12)
-	fcmgt(12,6,10)
-	bsl(12,6,10)
-	fmul(6,9,15)
-	fcmgt(10,2,6)
-	bsl(10,2,6)
-	fdiv(6,7,2)
-	fmul(6,6,6)
-	fsub(6,1,6)
-	fsub(14,10,13)
-	fmul(6,13,6)
-	fcmgt(13,10,6)
-	bsl(13,10,6)
-	fmul(6,13,4)
-	fcmgt(10,14,6)
-	bsl(10,14,6)
-	fneg(6,10)
-	fcmgt(10,7,6)
-	bsl(10,7,6)
-	fmul(6,9,21)
-	fcmgt(7,2,6)
-	bsl(7,2,6)
+	fmul(7,14,2)
+	FMOVQ 2432(R19), F11
+	fcmgt(12,11,7)
+	bsl(12,11,7)
+	fdiv(7,6,11)
+	fadd(7,7,13)
+	fmul(7,7,5)
+	fminnm(7,7,13)
+	fsub(17,12,14)
+	fmul(7,14,7)
+	fcmgt(14,12,7)
+	bsl(14,12,7)
+	fmul(7,14,9)
+	fcmgt(12,17,7)
+	bsl(12,17,7)
+	fneg(7,12)
+	fcmgt(12,6,7)
+	bsl(12,6,7)
+	fmul(6,15,2)
+	fcmgt(7,11,6)
+	bsl(7,11,6)
+	fdiv(6,8,11)
+	fadd(6,6,13)
+	fmul(6,6,5)
+	fminnm(6,6,13)
+	fsub(14,7,15)
+	fmul(6,15,6)
+	fcmgt(15,7,6)
+	bsl(15,7,6)
+	fmul(6,15,9)
 	PRFM 2304(R26), PLDL1KEEP
-	fdiv(6,8,2)
-	fmul(6,6,6)
-	fsub(6,1,6)
-	fsub(13,7,16)
-	fmul(6,16,6)
-	fcmgt(14,7,6)
-	bsl(14,7,6)
-	fmul(6,14,4)
-	fcmgt(7,13,6)
-	bsl(7,13,6)
+	fcmgt(7,14,6)
+	bsl(7,14,6)
 	fneg(6,7)
 	fcmgt(7,8,6)
 	bsl(7,8,6)
-	fmul(6,9,18)
-	fcmgt(8,2,6)
-	bsl(8,2,6)
-	fdiv(2,3,2)
-	fmul(2,2,2)
-	fsub(2,1,2)
-	fsub(6,8,11)
-	fmul(2,11,2)
-	fcmgt(9,8,2)
-	bsl(9,8,2)
-	fmul(2,9,4)
-	fcmgt(4,6,2)
-	bsl(4,6,2)
-	fneg(2,4)
-	fcmgt(4,3,2)
-	bsl(4,3,2)
+	fmul(6,16,2)
+	fcmgt(8,11,6)
+	bsl(8,11,6)
+	fdiv(6,10,11)
+	fadd(6,6,13)
+	fmul(6,6,5)
+	fminnm(6,6,13)
+	fsub(14,8,16)
+	fmul(6,16,6)
+	fcmgt(15,8,6)
+	bsl(15,8,6)
+	fmul(6,15,9)
+	fcmgt(8,14,6)
+	bsl(8,14,6)
+	fneg(6,8)
+	fcmgt(8,10,6)
+	bsl(8,10,6)
+	fmul(2,3,2)
+	fcmgt(6,11,2)
+	bsl(6,11,2)
+	fdiv(2,4,11)
+	fadd(2,2,13)
+	fmul(2,2,5)
+	fminnm(2,2,13)
 	PRFM 6144(R26), PLDL1KEEP
+	fsub(5,6,3)
+	fmul(2,3,2)
+	fcmgt(3,6,2)
+	bsl(3,6,2)
+	fmul(2,3,9)
+	fcmgt(3,5,2)
+	bsl(3,5,2)
+	fneg(2,3)
+	fcmgt(3,4,2)
+	bsl(3,4,2)
 	FMOVQ 80(RSP), F2
-	bit(2,12,5)
+	bit(2,12,1)
 	FMOVQ F2, 80(RSP)
 	FMOVQ 96(RSP), F2
-	bit(2,10,5)
+	bit(2,7,1)
 	FMOVQ F2, 96(RSP)
 	FMOVQ 112(RSP), F2
-	bit(2,7,5)
+	bit(2,8,1)
 	FMOVQ F2, 112(RSP)
 	FMOVQ 128(RSP), F2
-	bsl(5,4,2)
-	FMOVQ F5, 128(RSP)
-end1_52:
-	FMOVQ 0(R19), F2
-	and16b(3,2,0)
-	movi0(4)
-	smax(3,3,4)
-	MOVD velocities+16(FP), R16
-	smov(0,3,0)
-	ADD R0<<5, R16, R0
-	smov(1,3,1)
-	ADD R1<<5, R16, R1
-	smov(2,3,2)
-	ADD R2<<5, R16, R2
-	smov(3,3,3)
-	ADD R3<<5, R16, R3
-	FLDPQ 0(R0), (F5, F6)
-	FLDPQ 0(R1), (F7, F8)
-	FLDPQ 0(R2), (F9, F10)
-	FMOVQ 0(R3), F11
-	ADD $7744, R19, R26
+	bsl(1,3,2)
+	FMOVQ F1, 128(RSP)
+end1_47:
+	ADD $7808, R19, R26
 	ADD R25<<1, R26
 	ADD R25, R26
 	PRFM 6400(R26), PLDL1KEEP
-	FMOVQ 16(R3), F12
-	zip1(3,5,7)
-	zip1(13,9,11)
+	FMOVQ 0(R19), F1
+	and16b(2,1,0)
+	movi0(3)
+	smax(2,2,3)
+	MOVD velocities+16(FP), R16
+	smov(0,2,0)
+	ADD R0<<5, R16, R0
+	smov(1,2,1)
+	ADD R1<<5, R16, R1
+	smov(2,2,2)
+	ADD R2<<5, R16, R2
+	smov(3,2,3)
+	ADD R3<<5, R16, R3
+	FLDPQ 0(R0), (F4, F5)
+	FLDPQ 0(R1), (F6, F7)
+	FLDPQ 0(R2), (F8, F9)
+	FLDPQ 0(R3), (F10, F11)
+	zip1(2,4,6)
+	zip1(12,8,10)
+	zip2(4,4,6)
+	zip2(6,8,10)
+	zip1d(8,2,12)
+	zip2d(2,2,12)
+	zip1d(4,4,6)
+	zip1(6,5,7)
+	zip1(10,9,11)
 	zip2(5,5,7)
 	zip2(7,9,11)
-	zip1d(9,3,13)
-	zip2d(3,3,13)
+	zip1d(9,6,10)
+	zip2d(6,6,10)
 	zip1d(5,5,7)
-	zip1(7,6,8)
-	zip1(11,10,12)
-	zip2(6,6,8)
-	zip2(8,10,12)
-	zip1d(10,7,11)
-	zip2d(7,7,11)
-	zip1d(6,6,8)
-	FMOVQ 64(R19), F8
-	and16b(11,8,0)
-	smax(11,11,4)
+	FMOVQ 64(R19), F7
+	and16b(10,7,0)
+	smax(10,10,3)
 	MOVD velocities+16(FP), R16
-	smov(0,11,0)
+	smov(0,10,0)
 	ADD R0<<5, R16, R0
-	smov(1,11,1)
+	smov(1,10,1)
 	ADD R1<<5, R16, R1
-	smov(2,11,2)
+	smov(2,10,2)
 	ADD R2<<5, R16, R2
-	smov(3,11,3)
+	smov(3,10,3)
 	ADD R3<<5, R16, R3
-	FLDPQ 0(R0), (F12, F13)
-	FLDPQ 0(R1), (F14, F15)
-	FLDPQ 0(R2), (F16, F17)
-	FLDPQ 0(R3), (F18, F19)
-	zip1(11,12,14)
-	zip1(20,16,18)
+	FLDPQ 0(R0), (F11, F12)
+	FMOVQ 0(R1), F13
+	PRFM 6656(R26), PLDL1KEEP
+	FMOVQ 16(R1), F14
+	FLDPQ 0(R2), (F15, F16)
+	FLDPQ 0(R3), (F17, F18)
+	zip1(10,11,13)
+	zip1(19,15,17)
+	zip2(11,11,13)
+	zip2(13,15,17)
+	zip1d(15,10,19)
+	zip2d(10,10,19)
+	zip1d(11,11,13)
+	zip1(13,12,14)
+	zip1(17,16,18)
 	zip2(12,12,14)
 	zip2(14,16,18)
-	PRFM 6656(R26), PLDL1KEEP
-	zip1d(16,11,20)
-	zip2d(11,11,20)
+	zip1d(16,13,17)
+	zip2d(13,13,17)
 	zip1d(12,12,14)
-	zip1(14,13,15)
-	zip1(18,17,19)
-	zip2(13,13,15)
-	zip2(15,17,19)
-	zip1d(17,14,18)
-	zip2d(14,14,18)
-	zip1d(13,13,15)
-	FMOVQ 5056(R19), F15
-	FMOVQ 5376(R19), F18
-	FMOVQ 5696(R19), F19
-	FMOVQ 6016(R19), F20
-	fsub(21,16,9)
-	fsub(22,11,3)
-	fsub(23,12,5)
-	FMOVQ 1024(R19), F24
-	fmul(25,14,24)
-	FMOVQ 960(R19), F26
-	fmul(27,13,26)
-	fsub(25,25,27)
-	FMOVQ 896(R19), F27
-	fmul(28,13,27)
-	fmul(29,17,24)
+	FMOVQ 5120(R19), F14
+	FMOVQ 5440(R19), F17
+	FMOVQ 5760(R19), F18
+	FMOVQ 6080(R19), F19
+	fsub(20,15,8)
+	fsub(21,10,2)
+	fsub(22,11,4)
+	PRFM 5120(R26), PLDL1KEEP
+	FMOVQ 1024(R19), F23
+	fmul(24,13,23)
+	FMOVQ 960(R19), F25
+	fmul(26,12,25)
+	fsub(24,24,26)
+	FMOVQ 896(R19), F26
+	fmul(27,12,26)
+	fmul(28,16,23)
+	fsub(27,27,28)
+	fmul(28,16,25)
+	fmul(29,13,26)
 	fsub(28,28,29)
-	fmul(29,17,26)
-	fmul(30,14,27)
+	FMOVQ 832(R19), F29
+	fmul(30,6,29)
+	FMOVQ 768(R19), F31
+	fmul(7,5,31)
+	fsub(7,30,7)
+	FMOVQ 704(R19), F30
+	fmul(3,5,30)
+	fmul(0,9,29)
+	fsub(0,3,0)
+	fmul(3,9,31)
+	fmul(1,6,30)
+	fsub(1,3,1)
+	fsub(3,24,7)
+	fsub(0,27,0)
+	fsub(1,28,1)
+	fadd(3,20,3)
+	fadd(0,21,0)
+	fadd(1,22,1)
+	fsub(7,16,9)
+	fsub(20,13,6)
 	PRFM 3584(R26), PLDL1KEEP
-	fsub(29,29,30)
-	FMOVQ 832(R19), F30
-	fmul(31,7,30)
-	FMOVQ 768(R19), F8
-	fmul(4,6,8)
-	fsub(4,31,4)
-	FMOVQ 704(R19), F31
-	fmul(0,6,31)
-	fmul(2,10,30)
-	fsub(0,0,2)
-	fmul(2,10,8)
-	fmul(27,7,31)
-	fsub(2,2,27)
-	fsub(4,25,4)
-	fsub(0,28,0)
-	fsub(2,29,2)
-	fadd(4,21,4)
-	fadd(0,22,0)
-	fadd(2,23,2)
-	fsub(21,17,10)
-	fsub(22,14,7)
-	fsub(23,13,6)
-	FMOVQ 128(R19), F25
-	fmul(4,4,25)
-	FMOVQ 192(R19), F27
-	fmul(0,0,27)
-	fadd(0,4,0)
-	PRFM 3328(R26), PLDL1KEEP
-	FMOVQ 256(R19), F4
-	fmul(2,2,4)
-	fadd(0,0,2)
-	FMOVQ 320(R19), F2
-	fmul(28,21,2)
-	FMOVQ 384(R19), F29
-	FMOVQ F13, 160(RSP)
-	fmul(13,22,29)
-	fadd(13,28,13)
-	FMOVQ 448(R19), F28
-	FMOVQ F14, 176(RSP)
-	fmul(14,23,28)
-	fadd(13,13,14)
-	FMOVQ 512(R19), F14
-	fmul(21,21,14)
-	FMOVQ F17, 192(RSP)
-	FMOVQ 576(R19), F17
-	fmul(22,22,17)
-	fadd(21,21,22)
-	FMOVQ 640(R19), F22
-	fmul(23,23,22)
-	fadd(21,21,23)
-	FMOVQ 5120(R19), F23
-	FMOVQ F6, 208(RSP)
-	fmul(6,23,13)
-	FMOVQ F7, 224(RSP)
-	FMOVQ 5184(R19), F7
-	FMOVQ F10, 240(RSP)
-	fmul(10,7,21)
-	fadd(6,6,10)
-	PRFM 5376(R26), PLDL1KEEP
-	fadd(6,6,0)
-	FMOVQ 5440(R19), F10
-	fmul(22,10,13)
-	FMOVQ 5504(R19), F17
-	fmul(14,17,21)
-	fadd(14,22,14)
-	fadd(14,14,0)
-	FMOVQ 5760(R19), F22
-	fmul(28,22,13)
-	FMOVQ 5824(R19), F29
-	fmul(2,29,21)
-	fadd(2,28,2)
-	fadd(2,2,0)
-	FMOVQ 6080(R19), F28
-	fmul(13,28,13)
-	FMOVQ F12, 256(RSP)
-	FMOVQ 6144(R19), F12
-	fmul(21,12,21)
-	fadd(13,13,21)
-	fadd(0,13,0)
-	FLDPQ 80(RSP), (F21, F13)
-	fcmgt(24,13,21)
-	bsl(24,21,13)
-	FMOVQ F11, 272(RSP)
-	FLDPQ 112(RSP), (F26, F11)
-	FMOVQ F16, 288(RSP)
-	fcmgt(16,11,26)
-	bsl(16,26,11)
-	fcmgt(31,16,24)
-	bsl(31,24,16)
-	fcmgt0(16,31)
-	FMOVQ 2368(R19), F24
-	fcmgt0(24,24)
-	and16b(16,16,24)
-	FMOVQ 2304(R19), F24
-	bsl(16,1,24)
-	fadd(6,6,21)
-	fadd(13,14,13)
-	fadd(2,2,26)
-	PRFM 0(R26), PLDL1KEEP
-	fadd(0,0,11)
-	fdiv(1,1,16)
-	fmul(11,15,1)
-	fmul(14,18,1)
-	fmul(21,19,1)
-	fmul(1,20,1)
-	FMOVQ 6848(R19), F24
-	fmul(24,24,6)
-	FMOVQ 6912(R19), F26
-	fmul(31,26,13)
-	FMOVQ F5, 304(RSP)
-	FMOVQ 7040(R19), F5
-	fmul(30,5,2)
-	FMOVQ F3, 320(RSP)
-	FMOVQ 7232(R19), F3
-	fmul(8,3,0)
-	fadd(24,24,31)
-	fadd(8,30,8)
-	fadd(8,24,8)
-	fmul(24,26,6)
-	FMOVQ 6976(R19), F26
-	fmul(26,26,13)
-	PRFM 768(R26), PLDL1KEEP
-	FMOVQ 7104(R19), F30
-	fmul(31,30,2)
-	FMOVQ 7296(R19), F4
-	FMOVQ F9, 336(RSP)
-	fmul(9,4,0)
-	fadd(24,24,26)
-	fadd(9,31,9)
-	fadd(9,24,9)
-	fmul(5,5,6)
-	fmul(24,30,13)
-	FMOVQ 7168(R19), F26
-	fmul(26,26,2)
-	FMOVQ 7360(R19), F30
-	fmul(31,30,0)
-	fadd(5,5,24)
-	fadd(24,26,31)
-	fadd(5,5,24)
-	fmul(3,3,6)
-	fmul(4,4,13)
-	fmul(24,30,2)
-	FMOVQ 7424(R19), F26
-	fmul(26,26,0)
-	fadd(3,3,4)
-	fadd(4,24,26)
-	fadd(3,3,4)
-	fsub(4,15,8)
-	fsub(8,18,9)
-	fsub(5,19,5)
-	fsub(3,20,3)
-	fcmgt(9,8,4)
-	bsl(9,4,8)
-	fcmgt(24,3,5)
-	bsl(24,5,3)
-	fcmgt(26,24,9)
-	PRFM 1024(R26), PLDL1KEEP
-	bsl(26,9,24)
-	fcmge0(9,26)
-	bit(11,4,9)
-	bit(14,8,9)
-	bit(21,5,9)
-	bsl(9,3,1)
-	fsub(1,11,15)
-	fsub(3,14,18)
-	fsub(4,21,19)
-	fsub(5,9,20)
-	FMOVQ 6208(R19), F8
-	fmul(8,8,1)
-	FMOVQ 6272(R19), F24
-	fmul(26,24,3)
-	FMOVQ 6400(R19), F30
-	fmul(31,30,4)
-	FMOVQ 6592(R19), F27
-	fmul(25,27,5)
-	fadd(8,8,26)
-	fadd(25,31,25)
-	fadd(8,8,25)
-	fmul(25,24,1)
-	PRFM 512(R26), PLDL1KEEP
-	FMOVQ 6336(R19), F26
-	fmul(26,26,3)
-	FMOVQ 6464(R19), F31
-	fmul(12,31,4)
-	FMOVQ 6656(R19), F29
-	fmul(17,29,5)
-	fadd(25,25,26)
-	fadd(12,12,17)
-	fadd(12,25,12)
-	fmul(17,30,1)
-	fmul(25,31,3)
-	FMOVQ 6528(R19), F26
-	fmul(26,26,4)
-	FMOVQ 6720(R19), F7
-	fmul(28,7,5)
-	fadd(17,17,25)
-	fadd(25,26,28)
-	fadd(17,17,25)
-	fmul(1,27,1)
-	fmul(3,29,3)
-	fmul(4,7,4)
-	FMOVQ 6784(R19), F25
-	fmul(5,25,5)
-	fadd(1,1,3)
-	fadd(3,4,5)
-	fadd(1,1,3)
-	fadd(3,6,8)
-	fadd(4,13,12)
-	fadd(2,2,17)
-	fadd(0,0,1)
-	FMOVQ 4928(R19), F1
+	fsub(21,12,5)
+	FMOVQ 128(R19), F22
+	fmul(3,3,22)
+	FMOVQ 192(R19), F24
+	fmul(0,0,24)
+	fadd(0,3,0)
+	FMOVQ 256(R19), F3
 	fmul(1,1,3)
-	fcmgt(3,11,1)
-	bsl(3,1,11)
-	fsub(1,11,3)
-	fmul(5,24,3)
+	fadd(0,0,1)
+	FMOVQ 320(R19), F1
+	fmul(27,7,1)
+	FMOVQ 384(R19), F28
+	FMOVQ F12, 160(RSP)
+	fmul(12,20,28)
+	fadd(12,27,12)
+	FMOVQ 448(R19), F27
+	FMOVQ F13, 176(RSP)
+	fmul(13,21,27)
+	fadd(12,12,13)
+	FMOVQ 512(R19), F13
+	fmul(7,7,13)
+	FMOVQ F16, 192(RSP)
+	FMOVQ 576(R19), F16
+	fmul(20,20,16)
+	fadd(7,7,20)
+	FMOVQ 640(R19), F20
+	fmul(21,21,20)
+	fadd(7,7,21)
+	PRFM 3328(R26), PLDL1KEEP
+	FMOVQ 5184(R19), F21
+	FMOVQ F5, 208(RSP)
+	fmul(5,21,12)
+	FMOVQ F6, 224(RSP)
+	FMOVQ 5248(R19), F6
+	FMOVQ F9, 240(RSP)
+	fmul(9,6,7)
+	fadd(5,5,9)
+	fadd(5,5,0)
+	FMOVQ 5504(R19), F9
+	fmul(20,9,12)
+	FMOVQ 5568(R19), F16
+	fmul(13,16,7)
+	fadd(13,20,13)
+	fadd(13,13,0)
+	FMOVQ 5824(R19), F20
+	fmul(27,20,12)
+	FMOVQ 5888(R19), F28
+	fmul(1,28,7)
+	fadd(1,27,1)
+	fadd(1,1,0)
+	FMOVQ 6144(R19), F27
+	fmul(12,27,12)
+	FMOVQ 6208(R19), F26
+	fmul(7,26,7)
+	fadd(7,12,7)
+	fadd(0,7,0)
+	FLDPQ 80(RSP), (F12, F7)
+	FMOVQ F11, 256(RSP)
+	fcmgt(11,7,12)
+	bsl(11,12,7)
+	FMOVQ 128(RSP), F23
+	FMOVQ F10, 272(RSP)
+	FMOVQ 112(RSP), F10
+	fcmgt(25,23,10)
+	bsl(25,10,23)
+	FMOVQ F15, 288(RSP)
+	fcmgt(15,25,11)
+	bsl(15,11,25)
+	fcmgt0(11,15)
+	FMOVQ 2368(R19), F15
+	fcmgt0(15,15)
+	PRFM 0(R26), PLDL1KEEP
+	and16b(11,11,15)
+	FMOVQ 48(R24), F15
+	FMOVQ 2304(R19), F25
+	bsl(11,15,25)
+	fadd(5,5,12)
+	fadd(7,13,7)
+	fadd(1,1,10)
+	fadd(0,0,23)
+	fdiv(10,15,11)
+	fmul(12,14,10)
+	fmul(13,17,10)
+	fmul(15,18,10)
+	fmul(10,19,10)
+	FMOVQ 6912(R19), F23
+	fmul(23,23,5)
+	FMOVQ 6976(R19), F25
+	fmul(30,25,7)
+	FMOVQ F4, 304(RSP)
+	FMOVQ 7104(R19), F4
+	fmul(29,4,1)
+	PRFM 768(R26), PLDL1KEEP
+	FMOVQ F2, 320(RSP)
+	FMOVQ 7296(R19), F2
+	fmul(31,2,0)
+	fadd(23,23,30)
+	fadd(29,29,31)
+	fadd(23,23,29)
+	fmul(25,25,5)
+	FMOVQ 7040(R19), F29
+	fmul(29,29,7)
+	FMOVQ 7168(R19), F30
+	fmul(31,30,1)
+	FMOVQ 7360(R19), F3
+	FMOVQ F8, 336(RSP)
+	fmul(8,3,0)
+	fadd(25,25,29)
+	fadd(8,31,8)
+	fadd(8,25,8)
+	fmul(4,4,5)
+	fmul(25,30,7)
+	FMOVQ 7232(R19), F29
+	fmul(29,29,1)
+	FMOVQ 7424(R19), F30
+	fmul(31,30,0)
+	fadd(4,4,25)
+	fadd(25,29,31)
+	fadd(4,4,25)
+	fmul(2,2,5)
+	fmul(3,3,7)
+	fmul(25,30,1)
+	FMOVQ 7488(R19), F29
+	fmul(29,29,0)
+	fadd(2,2,3)
+	fadd(3,25,29)
+	fadd(2,2,3)
+	fsub(3,14,23)
+	fsub(8,17,8)
+	fsub(4,18,4)
+	fsub(2,19,2)
+	PRFM 1024(R26), PLDL1KEEP
+	fcmgt(23,8,3)
+	bsl(23,3,8)
+	fcmgt(25,2,4)
+	bsl(25,4,2)
+	fcmgt(29,25,23)
+	bsl(29,23,25)
+	fcmge0(23,29)
+	bit(12,3,23)
+	bit(13,8,23)
+	bit(15,4,23)
+	bsl(23,2,10)
+	fsub(2,12,14)
+	fsub(3,13,17)
+	fsub(4,15,18)
+	fsub(8,23,19)
+	FMOVQ 6272(R19), F10
+	fmul(10,10,2)
+	FMOVQ 6336(R19), F25
+	fmul(29,25,3)
+	FMOVQ 6464(R19), F30
+	fmul(31,30,4)
+	FMOVQ 6656(R19), F24
+	fmul(22,24,8)
+	PRFM 512(R26), PLDL1KEEP
+	fadd(10,10,29)
+	fadd(22,31,22)
+	fadd(10,10,22)
+	fmul(22,25,2)
+	FMOVQ 6400(R19), F29
+	fmul(29,29,3)
+	FMOVQ 6528(R19), F31
+	fmul(26,31,4)
+	FMOVQ 6720(R19), F28
+	fmul(16,28,8)
+	fadd(22,22,29)
+	fadd(16,26,16)
+	fadd(16,22,16)
+	fmul(22,30,2)
+	fmul(26,31,3)
+	FMOVQ 6592(R19), F29
+	fmul(29,29,4)
+	FMOVQ 6784(R19), F6
+	fmul(27,6,8)
+	fadd(22,22,26)
+	fadd(26,29,27)
+	fadd(22,22,26)
+	fmul(2,24,2)
+	fmul(3,28,3)
+	fmul(4,6,4)
+	FMOVQ 6848(R19), F26
+	fmul(8,26,8)
+	fadd(2,2,3)
+	fadd(3,4,8)
+	fadd(2,2,3)
+	fadd(3,5,10)
+	fadd(4,7,16)
+	fadd(1,1,22)
+	fadd(0,0,2)
+	FMOVQ 4992(R19), F2
+	fmul(2,2,3)
 	PRFM 256(R26), PLDL1KEEP
+	fcmgt(3,12,2)
+	bsl(3,2,12)
+	fsub(2,12,3)
+	fmul(5,25,3)
 	fsub(4,4,5)
 	fmul(5,30,3)
-	fsub(2,2,5)
-	fmul(3,27,3)
+	fsub(1,1,5)
+	fmul(3,24,3)
 	fsub(0,0,3)
-	FMOVQ 5248(R19), F3
+	FMOVQ 5312(R19), F3
 	fmul(3,3,4)
-	fcmgt(4,14,3)
-	bsl(4,3,14)
-	fsub(3,14,4)
+	fcmgt(4,13,3)
+	bsl(4,3,13)
+	fsub(3,13,4)
 	fmul(5,31,4)
-	fsub(2,2,5)
-	fmul(4,29,4)
+	fsub(1,1,5)
+	fmul(4,28,4)
 	fsub(0,0,4)
-	FMOVQ 5568(R19), F4
-	fmul(2,4,2)
-	fcmgt(4,21,2)
-	bsl(4,2,21)
-	fsub(2,21,4)
-	fmul(4,7,4)
+	FMOVQ 5632(R19), F4
+	fmul(1,4,1)
+	fcmgt(4,15,1)
+	bsl(4,1,15)
+	fsub(1,15,4)
+	fmul(4,6,4)
 	fsub(0,0,4)
-	FMOVQ 5888(R19), F4
+	FMOVQ 5952(R19), F4
 	fmul(0,4,0)
-	fcmgt(4,9,0)
-	bsl(4,0,9)
-	fsub(0,9,4)
-	fmul(1,1,16)
-	fmul(3,3,16)
-	fmul(2,2,16)
-	fmul(0,0,16)
-	FMOVQ F1, 5056(R19)
+	fcmgt(4,23,0)
+	bsl(4,0,23)
+	fsub(0,23,4)
+	fmul(2,2,11)
+	fmul(3,3,11)
 	PRFM 6912(R26), PLDL1KEEP
-	FMOVQ F3, 5376(R19)
-	FMOVQ F2, 5696(R19)
-	FMOVQ F0, 6016(R19)
-	fsub(1,1,15)
-	fsub(3,3,18)
-	fsub(2,2,19)
-	fsub(0,0,20)
-	fadd(4,1,3)
-	fadd(5,2,0)
+	fmul(1,1,11)
+	fmul(0,0,11)
+	FMOVQ F2, 5120(R19)
+	FMOVQ F3, 5440(R19)
+	FMOVQ F1, 5760(R19)
+	FMOVQ F0, 6080(R19)
+	fsub(2,2,14)
+	fsub(3,3,17)
+	fsub(1,1,18)
+	fsub(0,0,19)
+	fadd(4,2,3)
+	fadd(5,1,0)
 	fadd(4,4,5)
-	fmul(5,1,23)
-	fmul(6,3,10)
-	fmul(7,2,22)
-	FMOVQ 6080(R19), F8
+	fmul(5,2,21)
+	fmul(6,3,9)
+	fmul(7,1,20)
+	FMOVQ 6144(R19), F8
 	fmul(8,0,8)
 	fadd(5,5,6)
 	fadd(6,7,8)
 	fadd(5,5,6)
-	FMOVQ 5184(R19), F6
-	fmul(1,1,6)
-	FMOVQ 5504(R19), F6
-	fmul(3,3,6)
-	FMOVQ 5824(R19), F6
+	FMOVQ 5248(R19), F6
 	fmul(2,2,6)
-	FMOVQ 6144(R19), F6
+	FMOVQ 5568(R19), F6
+	fmul(3,3,6)
+	FMOVQ 5888(R19), F6
+	fmul(1,1,6)
+	FMOVQ 6208(R19), F6
 	fmul(0,0,6)
-	fadd(1,1,3)
-	fadd(0,2,0)
+	fadd(2,2,3)
 	fadd(0,1,0)
+	fadd(0,2,0)
 	FMOVQ 128(R19), F1
 	fmul(1,1,4)
 	FMOVQ 192(R19), F2
 	fmul(2,2,4)
+	PRFM 7168(R26), PLDL1KEEP
 	FMOVQ 256(R19), F3
 	fmul(3,3,4)
 	FMOVQ 768(R19), F4
 	fmul(6,4,3)
 	FMOVQ 832(R19), F7
 	fmul(8,7,2)
-	PRFM 7168(R26), PLDL1KEEP
 	fsub(6,6,8)
 	fmul(7,7,1)
 	FMOVQ 704(R19), F8
@@ -36180,9 +36360,9 @@ end1_52:
 	fmul(0,0,13)
 	fadd(0,5,0)
 	fadd(5,6,11)
+	PRFM 7424(R26), PLDL1KEEP
 	fadd(6,7,12)
 	fadd(4,4,0)
-	PRFM 7424(R26), PLDL1KEEP
 	fadd(7,9,11)
 	fadd(9,10,12)
 	fadd(0,8,0)
@@ -36210,9 +36390,9 @@ end1_52:
 	fadd(2,12,2)
 	FMOVQ 256(RSP), F12
 	fadd(3,12,3)
+	PRFM 1280(R26), PLDL1KEEP
 	FMOVQ 1472(R19), F12
 	fmul(12,5,12)
-	PRFM 1280(R26), PLDL1KEEP
 	FMOVQ 1664(R19), F13
 	fmul(14,6,13)
 	fadd(12,12,14)
@@ -36246,8 +36426,8 @@ end1_52:
 	FMOVQ 2112(R19), F14
 	fmul(15,0,14)
 	fadd(12,12,15)
-	fmul(13,7,13)
 	PRFM 1536(R26), PLDL1KEEP
+	fmul(13,7,13)
 	FMOVQ 1920(R19), F15
 	fmul(15,9,15)
 	fadd(13,13,15)
@@ -36269,7 +36449,7 @@ end1_52:
 	FMOVQ 0(R19), F12
 	FMOVQ 144(RSP), F13
 	orn(12,12,13)
-	FMOVQ 48(R24), F14
+	FMOVQ 32(R24), F14
 	smax(12,12,14)
 	zip1(15,8,10)
 	movi0(16)
@@ -36372,7 +36552,7 @@ TEXT ·RelaxContacts4NEON(SB), 0, $808-32
 next:
 	CMP $4, R23
 	BLE last
-	ADD $7744, R19, R26
+	ADD $7808, R19, R26
 	ADD R25<<1, R26
 	ADD R25, R26
 	PRFM 0(R26), PLDL1KEEP
@@ -36656,36 +36836,36 @@ next:
 	fmul(23,14,23)
 	fadd(18,18,23)
 	PRFM 5376(R26), PLDL1KEEP
-	FMOVQ 5120(R19), F23
+	FMOVQ 5184(R19), F23
 	fmul(23,23,4)
-	FMOVQ 5184(R19), F24
+	FMOVQ 5248(R19), F24
 	fmul(24,24,2)
 	fadd(23,23,24)
 	fadd(23,23,11)
-	FMOVQ 5440(R19), F24
+	FMOVQ 5504(R19), F24
 	fmul(24,24,4)
-	FMOVQ 5504(R19), F26
+	FMOVQ 5568(R19), F26
 	fmul(26,26,2)
 	fadd(24,24,26)
 	fadd(24,24,11)
-	FMOVQ 5760(R19), F26
+	FMOVQ 5824(R19), F26
 	fmul(26,26,4)
-	FMOVQ 5824(R19), F27
+	FMOVQ 5888(R19), F27
 	fmul(27,27,2)
 	fadd(26,26,27)
 	fadd(26,26,11)
-	FMOVQ 6080(R19), F27
-	fmul(4,27,4)
 	FMOVQ 6144(R19), F27
+	fmul(4,27,4)
+	FMOVQ 6208(R19), F27
 	fmul(2,27,2)
 	fadd(2,4,2)
 	fadd(2,2,11)
-	FMOVQ 5056(R19), F4
-	FMOVQ 5376(R19), F11
+	FMOVQ 5120(R19), F4
+	FMOVQ 5440(R19), F11
 	PRFM 5632(R26), PLDL1KEEP
-	FMOVQ 5696(R19), F27
+	FMOVQ 5760(R19), F27
 	FMOVQ F14, 512(RSP)
-	FMOVQ 6016(R19), F14
+	FMOVQ 6080(R19), F14
 	FMOVQ F25, 528(RSP)
 	FMOVQ 48(RSP), F25
 	FMOVQ F7, 544(RSP)
@@ -36694,41 +36874,41 @@ next:
 	fmul(30,26,25)
 	fmul(28,2,25)
 	FMOVQ F6, 560(RSP)
-	FMOVQ 4992(R19), F6
+	FMOVQ 5056(R19), F6
 	fadd(6,6,7)
-	FMOVQ 5312(R19), F7
+	FMOVQ 5376(R19), F7
 	fadd(7,7,31)
-	FMOVQ 5632(R19), F31
+	FMOVQ 5696(R19), F31
 	fadd(30,31,30)
-	FMOVQ 5952(R19), F31
+	FMOVQ 6016(R19), F31
 	fadd(28,31,28)
-	FMOVQ F6, 4992(R19)
-	FMOVQ F7, 5312(R19)
-	FMOVQ F30, 5632(R19)
-	FMOVQ F28, 5952(R19)
-	FMOVQ 4928(R19), F31
+	FMOVQ F6, 5056(R19)
+	FMOVQ F7, 5376(R19)
+	FMOVQ F30, 5696(R19)
+	FMOVQ F28, 6016(R19)
+	FMOVQ 4992(R19), F31
 	FMOVQ F3, 576(RSP)
 	fmul(3,23,31)
-	PRFM 5888(R26), PLDL1KEEP
+	PRFM 6144(R26), PLDL1KEEP
 	FMOVQ 32(R24), F8
 	fmul(3,3,8)
 	fcmgt(3,4,3)
 	FMOVQ F9, 592(RSP)
-	FMOVQ 5248(R19), F9
+	FMOVQ 5312(R19), F9
 	fmul(10,24,9)
 	fmul(10,10,8)
 	fcmgt(10,11,10)
-	FMOVQ 5568(R19), F5
+	FMOVQ 5632(R19), F5
 	fmul(12,26,5)
 	fmul(12,12,8)
 	fcmgt(12,27,12)
-	FMOVQ 5888(R19), F15
+	FMOVQ 5952(R19), F15
 	fmul(29,2,15)
 	fmul(29,29,8)
 	fcmgt(29,14,29)
 	FMOVQ 64(RSP), F15
 	FMOVQ F21, 608(RSP)
-	FMOVQ 2688(R19), F21
+	FMOVQ 2752(R19), F21
 	bsl(3,15,21)
 	fmaxnm(6,6,1)
 	fmul(3,6,3)
@@ -36746,72 +36926,72 @@ next:
 	fmaxnm(10,28,1)
 	fmul(10,10,29)
 	fadd(2,2,10)
-	FMOVQ 5136(R19), F10
+	FMOVQ 5200(R19), F10
 	fmul(12,10,22)
-	FMOVQ 5200(R19), F21
+	FMOVQ 5264(R19), F21
 	fmul(23,21,18)
 	fadd(12,12,23)
 	fadd(12,12,0)
-	FMOVQ 5456(R19), F23
+	FMOVQ 5520(R19), F23
 	fmul(24,23,22)
-	FMOVQ 5520(R19), F26
+	FMOVQ 5584(R19), F26
 	fmul(28,26,18)
 	fadd(24,24,28)
 	fadd(24,24,0)
-	FMOVQ 5776(R19), F28
+	FMOVQ 5840(R19), F28
 	fmul(29,28,22)
-	FMOVQ 5840(R19), F30
+	FMOVQ 5904(R19), F30
 	fmul(30,30,18)
 	fadd(29,29,30)
 	fadd(29,29,0)
-	FMOVQ 6096(R19), F30
+	FMOVQ 6160(R19), F30
 	fmul(22,30,22)
 	PRFM 5184(R26), PLDL1KEEP
-	FMOVQ 6160(R19), F26
+	FMOVQ 6224(R19), F26
 	fmul(18,26,18)
 	fadd(18,22,18)
 	fadd(0,18,0)
-	FMOVQ 5072(R19), F18
-	FMOVQ 5392(R19), F22
-	FMOVQ 5712(R19), F26
-	FMOVQ 6032(R19), F21
+	FMOVQ 5136(R19), F18
+	FMOVQ 5456(R19), F22
+	FMOVQ 5776(R19), F26
+	FMOVQ 6096(R19), F21
 	fmul(30,12,25)
 	fmul(28,24,25)
 	fmul(23,29,25)
 	fmul(25,0,25)
-	FMOVQ 5008(R19), F10
+	FMOVQ 5072(R19), F10
 	fadd(10,10,30)
-	FMOVQ 5328(R19), F30
+	FMOVQ 5392(R19), F30
 	fadd(28,30,28)
-	FMOVQ 5648(R19), F30
+	FMOVQ 5712(R19), F30
 	fadd(23,30,23)
-	FMOVQ 5968(R19), F30
+	FMOVQ 6032(R19), F30
 	fadd(25,30,25)
-	FMOVQ F10, 5008(R19)
-	FMOVQ F28, 5328(R19)
-	FMOVQ F23, 5648(R19)
-	FMOVQ F25, 5968(R19)
+	FMOVQ F10, 5072(R19)
+	FMOVQ F28, 5392(R19)
+	FMOVQ F23, 5712(R19)
+	FMOVQ F25, 6032(R19)
 	PRFM 5440(R26), PLDL1KEEP
-	FMOVQ 4944(R19), F30
+	FMOVQ 5008(R19), F30
 	fmul(5,12,30)
 	fmul(5,5,8)
 	fcmgt(5,18,5)
 	FMOVQ F20, 624(RSP)
-	FMOVQ 5264(R19), F20
+	FMOVQ 5328(R19), F20
 	FMOVQ F19, 640(RSP)
 	fmul(19,24,20)
 	fmul(19,19,8)
 	fcmgt(19,22,19)
-	FMOVQ 5584(R19), F20
+	FMOVQ 5648(R19), F20
 	fmul(20,29,20)
 	fmul(20,20,8)
 	fcmgt(20,26,20)
 	FMOVQ F17, 656(RSP)
-	FMOVQ 5904(R19), F17
+	FMOVQ 5968(R19), F17
 	fmul(17,0,17)
 	fmul(8,17,8)
 	fcmgt(8,21,8)
-	FMOVQ 2704(R19), F17
+	FMOVQ 2768(R19), F17
 	bsl(5,15,17)
 	fmaxnm(10,10,1)
 	fmul(5,10,5)
@@ -36829,68 +37009,68 @@ next:
 	fmaxnm(15,25,1)
 	fmul(8,15,8)
 	fadd(0,0,8)
-	FMOVQ 6848(R19), F8
+	FMOVQ 6912(R19), F8
 	fmul(8,8,3)
-	FMOVQ 6912(R19), F15
+	FMOVQ 6976(R19), F15
 	fmul(17,15,6)
-	FMOVQ 7040(R19), F19
+	FMOVQ 7104(R19), F19
 	fmul(20,19,7)
-	PRFM 5952(R26), PLDL1KEEP
-	FMOVQ 7232(R19), F23
+	PRFM 6208(R26), PLDL1KEEP
+	FMOVQ 7296(R19), F23
 	fmul(24,23,2)
 	fadd(8,8,17)
 	fadd(17,20,24)
 	fadd(8,8,17)
 	fmul(15,15,3)
-	FMOVQ 6976(R19), F17
+	FMOVQ 7040(R19), F17
 	fmul(17,17,6)
-	FMOVQ 7104(R19), F20
+	FMOVQ 7168(R19), F20
 	fmul(24,20,7)
-	FMOVQ 7296(R19), F25
+	FMOVQ 7360(R19), F25
 	fmul(28,25,2)
 	fadd(15,15,17)
 	fadd(17,24,28)
 	fadd(15,15,17)
 	fmul(17,19,3)
 	fmul(19,20,6)
-	FMOVQ 7168(R19), F20
+	FMOVQ 7232(R19), F20
 	fmul(20,20,7)
-	FMOVQ 7360(R19), F24
+	FMOVQ 7424(R19), F24
 	fmul(28,24,2)
 	fadd(17,17,19)
 	fadd(19,20,28)
 	fadd(17,17,19)
 	fmul(19,23,3)
-	PRFM 6144(R26), PLDL1KEEP
-	FMOVQ 6864(R19), F20
+	PRFM 5888(R26), PLDL1KEEP
+	FMOVQ 6928(R19), F20
 	fmul(20,20,5)
-	FMOVQ 6928(R19), F23
+	FMOVQ 6992(R19), F23
 	fmul(28,23,10)
-	FMOVQ 7056(R19), F29
+	FMOVQ 7120(R19), F29
 	fmul(1,29,12)
 	FMOVQ F16, 672(RSP)
-	FMOVQ 7248(R19), F16
+	FMOVQ 7312(R19), F16
 	FMOVQ F13, 688(RSP)
 	fmul(13,16,0)
 	fadd(20,20,28)
 	fadd(1,1,13)
 	fadd(1,20,1)
 	fmul(13,23,5)
-	FMOVQ 6992(R19), F20
+	FMOVQ 7056(R19), F20
 	fmul(20,20,10)
-	FMOVQ 7120(R19), F23
+	FMOVQ 7184(R19), F23
 	fmul(28,23,12)
-	FMOVQ 7312(R19), F30
+	FMOVQ 7376(R19), F30
 	fmul(30,30,0)
 	fadd(13,13,20)
 	fadd(20,28,30)
 	fadd(13,13,20)
 	fmul(20,29,5)
 	fmul(23,23,10)
-	FMOVQ 7184(R19), F28
+	FMOVQ 7248(R19), F28
 	fmul(28,28,12)
 	PRFM 4864(R26), PLDL1KEEP
-	FMOVQ 7376(R19), F29
+	FMOVQ 7440(R19), F29
 	fmul(30,29,0)
 	fadd(20,20,23)
 	fadd(23,28,30)
@@ -36898,7 +37078,7 @@ next:
 	fmul(16,16,5)
 	fmul(23,25,6)
 	fmul(24,24,7)
-	FMOVQ 7424(R19), F25
+	FMOVQ 7488(R19), F25
 	fmul(25,25,2)
 	fadd(19,19,23)
 	fadd(23,24,25)
@@ -36923,40 +37103,40 @@ next:
 	fsub(24,15,11)
 	fsub(25,17,27)
 	fsub(28,23,14)
-	FMOVQ 6208(R19), F30
+	FMOVQ 6272(R19), F30
 	fmul(30,30,19)
 	FMOVQ F14, 704(RSP)
-	FMOVQ 6272(R19), F14
+	FMOVQ 6336(R19), F14
 	FMOVQ F27, 720(RSP)
 	fmul(27,14,24)
 	FMOVQ F11, 736(RSP)
-	FMOVQ 6400(R19), F11
+	FMOVQ 6464(R19), F11
 	FMOVQ F4, 752(RSP)
 	fmul(4,11,25)
 	FMOVQ F23, 768(RSP)
-	FMOVQ 6592(R19), F23
+	FMOVQ 6656(R19), F23
 	FMOVQ F17, 784(RSP)
 	fmul(17,23,28)
 	fadd(27,30,27)
 	fadd(4,4,17)
-	PRFM 6208(R26), PLDL1KEEP
+	PRFM 5952(R26), PLDL1KEEP
 	fadd(4,27,4)
 	fmul(17,14,19)
-	FMOVQ 6336(R19), F27
+	FMOVQ 6400(R19), F27
 	fmul(27,27,24)
-	FMOVQ 6464(R19), F30
+	FMOVQ 6528(R19), F30
 	FMOVQ F5, 800(RSP)
 	fmul(5,30,25)
-	FMOVQ 6656(R19), F29
+	FMOVQ 6720(R19), F29
 	fmul(9,29,28)
 	fadd(17,17,27)
 	fadd(5,5,9)
 	fadd(5,17,5)
 	fmul(9,11,19)
 	fmul(17,30,24)
-	FMOVQ 6528(R19), F27
+	FMOVQ 6592(R19), F27
 	fmul(27,27,25)
-	FMOVQ 6720(R19), F30
+	FMOVQ 6784(R19), F30
 	fmul(11,30,28)
 	fadd(9,9,17)
 	fadd(11,27,11)
@@ -36964,7 +37144,7 @@ next:
 	fmul(11,23,19)
 	fmul(17,29,24)
 	fmul(19,30,25)
-	FMOVQ 6784(R19), F24
+	FMOVQ 6848(R19), F24
 	fmul(24,24,28)
 	fadd(11,11,17)
 	fadd(17,19,24)
@@ -36980,27 +37160,27 @@ next:
 	fsub(3,8,6)
 	fmul(7,14,6)
 	fsub(4,4,7)
-	FMOVQ 6400(R19), F7
+	FMOVQ 6464(R19), F7
 	fmul(7,7,6)
 	fsub(5,5,7)
 	fmul(6,23,6)
 	fsub(2,2,6)
-	FMOVQ 5248(R19), F6
+	FMOVQ 5312(R19), F6
 	fmul(4,6,4)
 	fcmgt(6,15,4)
 	bsl(6,4,15)
 	fsub(4,15,6)
-	FMOVQ 6464(R19), F7
+	FMOVQ 6528(R19), F7
 	fmul(7,7,6)
 	fsub(5,5,7)
 	fmul(6,29,6)
 	fsub(2,2,6)
-	FMOVQ 7312(R19), F6
+	FMOVQ 7376(R19), F6
 	fmul(6,6,10)
-	FMOVQ 7376(R19), F7
+	FMOVQ 7440(R19), F7
 	fmul(7,7,12)
 	PRFM 2624(R26), PLDL1KEEP
-	FMOVQ 7440(R19), F8
+	FMOVQ 7504(R19), F8
 	fmul(8,8,0)
 	fadd(6,16,6)
 	fadd(7,7,8)
@@ -37020,38 +37200,38 @@ next:
 	bif(7,22,9)
 	bif(8,26,9)
 	bsl(9,6,21)
-	PRFM 6656(R26), PLDL1KEEP
+	PRFM 6912(R26), PLDL1KEEP
 	fsub(6,1,18)
 	fsub(11,7,22)
 	fsub(13,8,26)
 	fsub(14,9,21)
-	FMOVQ 6224(R19), F15
+	FMOVQ 6288(R19), F15
 	fmul(15,15,6)
-	FMOVQ 6288(R19), F16
+	FMOVQ 6352(R19), F16
 	fmul(17,16,11)
-	FMOVQ 6416(R19), F19
+	FMOVQ 6480(R19), F19
 	fmul(20,19,13)
-	FMOVQ 6608(R19), F23
+	FMOVQ 6672(R19), F23
 	fmul(24,23,14)
 	fadd(15,15,17)
 	fadd(17,20,24)
 	fadd(15,15,17)
 	fmul(17,16,6)
-	FMOVQ 6352(R19), F20
+	FMOVQ 6416(R19), F20
 	fmul(20,20,11)
-	FMOVQ 6480(R19), F24
+	FMOVQ 6544(R19), F24
 	fmul(25,24,13)
-	FMOVQ 6672(R19), F27
+	FMOVQ 6736(R19), F27
 	fmul(28,27,14)
 	fadd(17,17,20)
 	fadd(20,25,28)
 	fadd(17,17,20)
-	PRFM 6912(R26), PLDL1KEEP
+	PRFM 7168(R26), PLDL1KEEP
 	fmul(20,19,6)
 	fmul(25,24,11)
-	FMOVQ 6544(R19), F28
+	FMOVQ 6608(R19), F28
 	fmul(28,28,13)
-	FMOVQ 6736(R19), F29
+	FMOVQ 6800(R19), F29
 	fmul(31,29,14)
 	fadd(20,20,25)
 	fadd(25,28,31)
@@ -37059,7 +37239,7 @@ next:
 	fmul(6,23,6)
 	fmul(11,27,11)
 	fmul(13,29,13)
-	FMOVQ 6800(R19), F25
+	FMOVQ 6864(R19), F25
 	fmul(14,25,14)
 	fadd(6,6,11)
 	fadd(11,13,14)
@@ -37069,19 +37249,19 @@ next:
 	fadd(10,10,17)
 	fadd(12,12,20)
 	fadd(0,0,6)
-	FMOVQ 4944(R19), F6
+	FMOVQ 5008(R19), F6
 	fmul(6,6,11)
 	fcmgt(11,1,6)
 	bsl(11,6,1)
 	fsub(1,1,11)
 	fmul(6,16,11)
-	PRFM 7168(R26), PLDL1KEEP
+	PRFM 7424(R26), PLDL1KEEP
 	fsub(6,10,6)
 	fmul(10,19,11)
 	fsub(10,12,10)
 	fmul(11,23,11)
 	fsub(0,0,11)
-	FMOVQ 5264(R19), F11
+	FMOVQ 5328(R19), F11
 	fmul(6,11,6)
 	fcmgt(11,7,6)
 	bsl(11,6,7)
@@ -37090,7 +37270,7 @@ next:
 	fsub(7,10,7)
 	fmul(10,27,11)
 	fsub(0,0,10)
-	FMOVQ 5568(R19), F10
+	FMOVQ 5632(R19), F10
 	fmul(5,10,5)
 	FMOVQ 784(RSP), F10
 	fcmgt(11,10,5)
@@ -37098,13 +37278,13 @@ next:
 	fsub(5,10,11)
 	fmul(10,30,11)
 	fsub(2,2,10)
-	FMOVQ 5888(R19), F10
+	FMOVQ 5952(R19), F10
 	fmul(2,10,2)
 	FMOVQ 768(RSP), F10
 	fcmgt(11,10,2)
 	bsl(11,2,10)
 	fsub(2,10,11)
-	PRFM 7424(R26), PLDL1KEEP
+	PRFM 6976(R26), PLDL1KEEP
 	FMOVQ 2368(R19), F10
 	fcmgt0(10,10)
 	FMOVQ 752(RSP), F11
@@ -37115,10 +37295,10 @@ next:
 	bif(5,13,10)
 	FMOVQ 704(RSP), F14
 	bsl(10,2,14)
-	FMOVQ F3, 5056(R19)
-	FMOVQ F4, 5376(R19)
-	FMOVQ F5, 5696(R19)
-	FMOVQ F10, 6016(R19)
+	FMOVQ F3, 5120(R19)
+	FMOVQ F4, 5440(R19)
+	FMOVQ F5, 5760(R19)
+	FMOVQ F10, 6080(R19)
 	fsub(2,3,11)
 	fsub(11,4,12)
 	fsub(12,5,13)
@@ -37141,11 +37321,11 @@ next:
 	fadd(14,14,17)
 	FMOVQ 640(R19), F17
 	fmul(20,20,17)
-	PRFM 6720(R26), PLDL1KEEP
+	PRFM 7232(R26), PLDL1KEEP
 	fadd(14,14,20)
-	FMOVQ 2880(R19), F20
-	fsub(16,16,20)
 	FMOVQ 2944(R19), F20
+	fsub(16,16,20)
+	FMOVQ 3008(R19), F20
 	fsub(14,14,20)
 	FMOVQ 640(RSP), F20
 	FMOVQ 128(R19), F27
@@ -37158,22 +37338,22 @@ next:
 	FMOVQ 256(R19), F31
 	fmul(28,28,31)
 	fadd(20,20,28)
-	FMOVQ 3904(R19), F28
+	FMOVQ 3968(R19), F28
 	fmul(20,20,28)
 	fadd(3,3,4)
 	fadd(4,5,10)
 	fadd(3,3,4)
-	FMOVQ 5584(R19), F4
+	FMOVQ 5648(R19), F4
 	fmul(4,4,7)
 	fcmgt(5,8,4)
 	bsl(5,4,8)
 	fsub(4,8,5)
 	fmul(5,29,5)
 	fsub(0,0,5)
-	FMOVQ 5904(R19), F5
+	FMOVQ 5968(R19), F5
 	fmul(0,5,0)
 	fcmgt(5,9,0)
-	PRFM 6976(R26), PLDL1KEEP
+	PRFM 7488(R26), PLDL1KEEP
 	bsl(5,0,9)
 	fsub(0,9,5)
 	FMOVQ 2384(R19), F5
@@ -37182,10 +37362,10 @@ next:
 	bif(6,22,5)
 	bif(4,26,5)
 	bsl(5,0,21)
-	FMOVQ F1, 5072(R19)
-	FMOVQ F6, 5392(R19)
-	FMOVQ F4, 5712(R19)
-	FMOVQ F5, 6032(R19)
+	FMOVQ F1, 5136(R19)
+	FMOVQ F6, 5456(R19)
+	FMOVQ F4, 5776(R19)
+	FMOVQ F5, 6096(R19)
 	fsub(0,1,18)
 	fsub(7,6,22)
 	fsub(8,4,26)
@@ -37205,14 +37385,14 @@ next:
 	fmul(10,10,26)
 	FMOVQ 592(R19), F26
 	fmul(22,22,26)
-	PRFM 7232(R26), PLDL1KEEP
+	PRFM 6400(R26), PLDL1KEEP
 	fadd(10,10,22)
 	FMOVQ 656(R19), F22
 	fmul(29,29,22)
 	fadd(10,10,29)
-	FMOVQ 2896(R19), F29
-	fsub(21,21,29)
 	FMOVQ 2960(R19), F29
+	fsub(21,21,29)
+	FMOVQ 3024(R19), F29
 	fsub(10,10,29)
 	FMOVQ 544(RSP), F29
 	FMOVQ 144(R19), F22
@@ -37225,30 +37405,30 @@ next:
 	FMOVQ 272(R19), F18
 	fmul(29,29,18)
 	fadd(26,26,29)
-	FMOVQ 3920(R19), F29
+	FMOVQ 3984(R19), F29
 	fmul(26,26,29)
 	fadd(1,1,6)
 	fadd(4,4,5)
 	fadd(1,1,4)
-	PRFM 7488(R26), PLDL1KEEP
-	FMOVQ 3968(R19), F4
+	PRFM 6656(R26), PLDL1KEEP
+	FMOVQ 4032(R19), F4
 	fmul(5,4,16)
-	FMOVQ 4032(R19), F6
+	FMOVQ 4096(R19), F6
 	fmul(29,6,14)
-	FMOVQ 4160(R19), F18
+	FMOVQ 4224(R19), F18
 	fmul(22,18,20)
 	fadd(22,29,22)
 	fadd(5,5,22)
 	fmul(22,6,16)
-	FMOVQ 4096(R19), F29
+	FMOVQ 4160(R19), F29
 	fmul(28,29,14)
-	FMOVQ 4224(R19), F17
+	FMOVQ 4288(R19), F17
 	fmul(25,17,20)
 	fadd(25,28,25)
 	fadd(22,22,25)
 	fmul(25,18,16)
 	fmul(28,17,14)
-	FMOVQ 4288(R19), F24
+	FMOVQ 4352(R19), F24
 	fmul(23,24,20)
 	fadd(23,28,23)
 	fadd(23,25,23)
@@ -37256,58 +37436,58 @@ next:
 	fmul(5,5,25)
 	fmul(22,22,25)
 	fmul(23,23,25)
-	PRFM 6400(R26), PLDL1KEEP
-	FMOVQ 3200(R19), F28
-	fsub(5,28,5)
+	PRFM 6464(R26), PLDL1KEEP
 	FMOVQ 3264(R19), F28
-	fsub(22,28,22)
+	fsub(5,28,5)
 	FMOVQ 3328(R19), F28
+	fsub(22,28,22)
+	FMOVQ 3392(R19), F28
 	fsub(23,28,23)
 	fadd(28,2,11)
 	fadd(19,12,13)
 	fadd(19,28,19)
-	FMOVQ 5120(R19), F28
+	FMOVQ 5184(R19), F28
 	fmul(28,2,28)
-	FMOVQ 5440(R19), F15
+	FMOVQ 5504(R19), F15
 	fmul(15,11,15)
-	FMOVQ 5760(R19), F31
+	FMOVQ 5824(R19), F31
 	fmul(31,12,31)
-	FMOVQ 6080(R19), F30
+	FMOVQ 6144(R19), F30
 	fmul(30,13,30)
 	fadd(15,28,15)
 	fadd(28,31,30)
 	fadd(15,15,28)
-	FMOVQ 5184(R19), F28
+	FMOVQ 5248(R19), F28
 	fmul(2,2,28)
-	FMOVQ 5504(R19), F28
+	FMOVQ 5568(R19), F28
 	fmul(11,11,28)
-	FMOVQ 5824(R19), F28
+	FMOVQ 5888(R19), F28
 	fmul(12,12,28)
-	FMOVQ 6144(R19), F28
+	FMOVQ 6208(R19), F28
 	fmul(13,13,28)
 	fadd(2,2,11)
 	fadd(11,12,13)
 	fadd(2,2,11)
-	PRFM 6464(R26), PLDL1KEEP
-	FMOVQ 3984(R19), F11
+	PRFM 6720(R26), PLDL1KEEP
+	FMOVQ 4048(R19), F11
 	fmul(12,11,21)
-	FMOVQ 4048(R19), F13
+	FMOVQ 4112(R19), F13
 	fmul(28,13,10)
-	FMOVQ 4176(R19), F30
+	FMOVQ 4240(R19), F30
 	fmul(31,30,26)
 	fadd(28,28,31)
 	fadd(12,12,28)
 	fmul(28,13,21)
-	FMOVQ 4112(R19), F31
+	FMOVQ 4176(R19), F31
 	fmul(27,31,10)
-	FMOVQ 4240(R19), F31
+	FMOVQ 4304(R19), F31
 	FMOVQ F1, 512(RSP)
 	fmul(1,31,26)
 	fadd(1,27,1)
 	fadd(1,28,1)
 	fmul(27,30,21)
 	fmul(28,31,10)
-	FMOVQ 4304(R19), F31
+	FMOVQ 4368(R19), F31
 	fmul(31,31,26)
 	fadd(28,28,31)
 	fadd(27,27,28)
@@ -37315,107 +37495,107 @@ next:
 	fmul(1,1,25)
 	PRFM 2304(R26), PLDL1KEEP
 	fmul(25,27,25)
-	FMOVQ 3216(R19), F27
-	fsub(12,27,12)
 	FMOVQ 3280(R19), F27
-	fsub(1,27,1)
+	fsub(12,27,12)
 	FMOVQ 3344(R19), F27
+	fsub(1,27,1)
+	FMOVQ 3408(R19), F27
 	fsub(25,27,25)
 	fadd(27,0,7)
 	fadd(28,8,9)
 	fadd(27,27,28)
-	FMOVQ 5136(R19), F28
+	FMOVQ 5200(R19), F28
 	fmul(28,0,28)
-	FMOVQ 5456(R19), F31
+	FMOVQ 5520(R19), F31
 	fmul(31,7,31)
 	FMOVQ F25, 528(RSP)
-	FMOVQ 5776(R19), F25
+	FMOVQ 5840(R19), F25
 	fmul(25,8,25)
 	FMOVQ F1, 544(RSP)
-	FMOVQ 6096(R19), F1
+	FMOVQ 6160(R19), F1
 	fmul(1,9,1)
 	fadd(28,28,31)
 	fadd(1,25,1)
 	fadd(1,28,1)
-	FMOVQ 5200(R19), F25
+	FMOVQ 5264(R19), F25
 	fmul(0,0,25)
-	FMOVQ 5520(R19), F25
+	FMOVQ 5584(R19), F25
 	fmul(7,7,25)
-	FMOVQ 5840(R19), F25
+	FMOVQ 5904(R19), F25
 	fmul(8,8,25)
-	FMOVQ 6160(R19), F25
+	FMOVQ 6224(R19), F25
 	fmul(9,9,25)
 	fadd(0,0,7)
 	fadd(7,8,9)
 	fadd(0,0,7)
 	PRFM 2816(R26), PLDL1KEEP
-	FMOVQ 4352(R19), F7
+	FMOVQ 4416(R19), F7
 	fmul(7,7,19)
-	FMOVQ 4416(R19), F8
+	FMOVQ 4480(R19), F8
 	fmul(8,8,15)
-	FMOVQ 4480(R19), F9
+	FMOVQ 4544(R19), F9
 	fmul(9,9,2)
 	fadd(8,8,9)
 	fadd(7,7,8)
 	fadd(7,16,7)
-	FMOVQ 4544(R19), F8
+	FMOVQ 4608(R19), F8
 	fmul(8,8,19)
-	FMOVQ 4608(R19), F9
+	FMOVQ 4672(R19), F9
 	fmul(9,9,15)
-	FMOVQ 4672(R19), F16
+	FMOVQ 4736(R19), F16
 	fmul(16,16,2)
 	fadd(9,9,16)
 	fadd(8,8,9)
 	fadd(8,14,8)
-	FMOVQ 4736(R19), F9
+	FMOVQ 4800(R19), F9
 	fmul(9,9,19)
-	FMOVQ 4800(R19), F14
+	FMOVQ 4864(R19), F14
 	fmul(14,14,15)
-	FMOVQ 4864(R19), F16
+	FMOVQ 4928(R19), F16
 	fmul(16,16,2)
 	fadd(14,14,16)
 	fadd(9,9,14)
 	PRFM 3840(R26), PLDL1KEEP
 	fadd(9,20,9)
-	FMOVQ 3008(R19), F14
-	FMOVQ 3072(R19), F16
-	FMOVQ 3136(R19), F20
+	FMOVQ 3072(R19), F14
+	FMOVQ 3136(R19), F16
+	FMOVQ 3200(R19), F20
 	fmul(4,4,7)
 	fmul(25,6,8)
 	fmul(28,18,9)
 	fadd(25,25,28)
 	fadd(4,4,25)
-	FMOVQ 4368(R19), F25
+	FMOVQ 4432(R19), F25
 	fmul(25,25,27)
-	FMOVQ 4432(R19), F28
+	FMOVQ 4496(R19), F28
 	fmul(28,28,1)
-	FMOVQ 4496(R19), F31
+	FMOVQ 4560(R19), F31
 	fmul(31,31,0)
 	fadd(28,28,31)
 	fadd(25,25,28)
 	fadd(21,21,25)
-	FMOVQ 4560(R19), F25
+	FMOVQ 4624(R19), F25
 	fmul(25,25,27)
-	FMOVQ 4624(R19), F28
+	FMOVQ 4688(R19), F28
 	fmul(28,28,1)
 	PRFM 2368(R26), PLDL1KEEP
-	FMOVQ 4688(R19), F31
+	FMOVQ 4752(R19), F31
 	fmul(31,31,0)
 	fadd(28,28,31)
 	fadd(25,25,28)
 	fadd(10,10,25)
-	FMOVQ 4752(R19), F25
+	FMOVQ 4816(R19), F25
 	fmul(25,25,27)
-	FMOVQ 4816(R19), F28
+	FMOVQ 4880(R19), F28
 	fmul(28,28,1)
-	FMOVQ 4880(R19), F31
+	FMOVQ 4944(R19), F31
 	fmul(31,31,0)
 	fadd(28,28,31)
 	fadd(25,25,28)
 	fadd(25,26,25)
-	FMOVQ 3024(R19), F26
-	FMOVQ 3088(R19), F28
-	FMOVQ 3152(R19), F31
+	FMOVQ 3088(R19), F26
+	FMOVQ 3152(R19), F28
+	FMOVQ 3216(R19), F31
 	fmul(11,11,21)
 	FMOVQ F0, 560(RSP)
 	fmul(0,13,10)
@@ -37447,7 +37627,7 @@ next:
 	fsub(6,6,23)
 	fmul(6,6,11)
 	fadd(6,23,6)
-	FMOVQ 2816(R19), F17
+	FMOVQ 2880(R19), F17
 	fmul(7,7,17)
 	fmul(8,8,17)
 	PRFM 3904(R26), PLDL1KEEP
@@ -37455,7 +37635,7 @@ next:
 	fsub(7,14,7)
 	fsub(8,16,8)
 	fsub(9,20,9)
-	FMOVQ 2752(R19), F17
+	FMOVQ 2816(R19), F17
 	fmul(3,3,17)
 	fmul(17,4,4)
 	fmul(18,1,1)
@@ -37480,32 +37660,32 @@ next:
 	bit(7,4,17)
 	bit(8,1,17)
 	bit(3,6,17)
-	FMOVQ F7, 3008(R19)
-	FMOVQ F8, 3072(R19)
-	FMOVQ F3, 3136(R19)
+	FMOVQ F7, 3072(R19)
+	FMOVQ F8, 3136(R19)
+	FMOVQ F3, 3200(R19)
 	fsub(1,7,14)
 	fsub(4,8,16)
 	fsub(3,3,20)
-	FMOVQ 3008(R19), F6
+	FMOVQ 3072(R19), F6
 	bit(6,5,17)
-	FMOVQ 3072(R19), F5
+	FMOVQ 3136(R19), F5
 	bit(5,22,17)
-	FMOVQ 3136(R19), F7
+	FMOVQ 3200(R19), F7
 	bsl(17,23,7)
-	FMOVQ F6, 3200(R19)
-	FMOVQ F5, 3264(R19)
-	FMOVQ F17, 3328(R19)
+	FMOVQ F6, 3264(R19)
+	FMOVQ F5, 3328(R19)
+	FMOVQ F17, 3392(R19)
 	fmul(5,13,21)
-	FMOVQ 4112(R19), F6
+	FMOVQ 4176(R19), F6
 	fmul(6,6,10)
-	FMOVQ 4240(R19), F7
+	FMOVQ 4304(R19), F7
 	fmul(8,7,25)
-	PRFM 3072(R26), PLDL1KEEP
+	PRFM 4352(R26), PLDL1KEEP
 	fadd(6,6,8)
 	fadd(5,5,6)
 	fmul(6,30,21)
 	fmul(7,7,10)
-	FMOVQ 4304(R19), F8
+	FMOVQ 4368(R19), F8
 	fmul(8,8,25)
 	fadd(7,7,8)
 	fadd(6,6,7)
@@ -37523,16 +37703,16 @@ next:
 	fsub(6,6,8)
 	fmul(6,6,11)
 	fadd(6,8,6)
-	FMOVQ 2832(R19), F9
+	FMOVQ 2896(R19), F9
 	fmul(11,21,9)
 	fmul(10,10,9)
 	fmul(9,25,9)
-	PRFM 3328(R26), PLDL1KEEP
+	PRFM 3072(R26), PLDL1KEEP
 	fsub(11,26,11)
 	fsub(10,28,10)
 	fsub(9,31,9)
 	FMOVQ 512(RSP), F13
-	FMOVQ 2768(R19), F14
+	FMOVQ 2832(R19), F14
 	fmul(13,13,14)
 	fmul(14,0,0)
 	fmul(16,5,5)
@@ -37552,25 +37732,25 @@ next:
 	fmul(11,11,13)
 	fmul(10,10,13)
 	fmul(9,9,13)
-	PRFM 4160(R26), PLDL1KEEP
+	PRFM 3328(R26), PLDL1KEEP
 	bit(11,0,14)
 	bit(10,5,14)
 	bit(9,6,14)
-	FMOVQ F11, 3024(R19)
-	FMOVQ F10, 3088(R19)
-	FMOVQ F9, 3152(R19)
+	FMOVQ F11, 3088(R19)
+	FMOVQ F10, 3152(R19)
+	FMOVQ F9, 3216(R19)
 	fsub(0,11,26)
 	fsub(5,10,28)
 	fsub(6,9,31)
-	FMOVQ 3024(R19), F9
+	FMOVQ 3088(R19), F9
 	bit(9,12,14)
-	FMOVQ 3088(R19), F10
+	FMOVQ 3152(R19), F10
 	bit(10,7,14)
-	FMOVQ 3152(R19), F7
+	FMOVQ 3216(R19), F7
 	bsl(14,8,7)
-	FMOVQ F9, 3216(R19)
-	FMOVQ F10, 3280(R19)
-	FMOVQ F14, 3344(R19)
+	FMOVQ F9, 3280(R19)
+	FMOVQ F10, 3344(R19)
+	FMOVQ F14, 3408(R19)
 	FMOVQ 128(R19), F7
 	fmul(8,7,19)
 	FMOVQ 192(R19), F9
@@ -37581,7 +37761,7 @@ next:
 	fmul(14,13,1)
 	FMOVQ 384(R19), F16
 	fmul(17,16,1)
-	PRFM 3136(R26), PLDL1KEEP
+	PRFM 4160(R26), PLDL1KEEP
 	FMOVQ 448(R19), F18
 	fmul(1,18,1)
 	FMOVQ 512(R19), F19
@@ -37614,7 +37794,7 @@ next:
 	fmul(24,23,8)
 	fsub(22,22,24)
 	fmul(23,23,4)
-	PRFM 3392(R26), PLDL1KEEP
+	PRFM 4416(R26), PLDL1KEEP
 	FMOVQ 896(R19), F24
 	fmul(25,24,1)
 	fsub(23,23,25)
@@ -37630,7 +37810,7 @@ next:
 	fadd(16,16,18)
 	fmul(2,2,21)
 	fadd(2,15,2)
-	FMOVQ 3904(R19), F15
+	FMOVQ 3968(R19), F15
 	fmul(3,3,15)
 	fmul(7,3,7)
 	fadd(7,13,7)
@@ -37640,7 +37820,7 @@ next:
 	fadd(2,2,3)
 	fadd(3,12,7)
 	fadd(11,14,9)
-	PRFM 4352(R26), PLDL1KEEP
+	PRFM 3136(R26), PLDL1KEEP
 	fadd(10,10,2)
 	fadd(7,22,7)
 	fadd(9,23,9)
@@ -37673,7 +37853,7 @@ next:
 	fmul(16,15,27)
 	FMOVQ 208(R19), F17
 	fmul(18,17,27)
-	PRFM 4608(R26), PLDL1KEEP
+	PRFM 3392(R26), PLDL1KEEP
 	FMOVQ 272(R19), F19
 	fmul(20,19,27)
 	FMOVQ 336(R19), F21
@@ -37708,7 +37888,7 @@ next:
 	fsub(18,24,18)
 	FMOVQ 976(R19), F24
 	fmul(29,24,0)
-	PRFM 4416(R26), PLDL1KEEP
+	PRFM 4608(R26), PLDL1KEEP
 	FMOVQ 1040(R19), F30
 	fmul(31,30,16)
 	fsub(29,29,31)
@@ -37731,7 +37911,7 @@ next:
 	fadd(23,23,26)
 	fmul(26,30,28)
 	fadd(25,25,26)
-	FMOVQ 3920(R19), F26
+	FMOVQ 3984(R19), F26
 	fmul(6,6,26)
 	fmul(15,6,15)
 	fadd(15,21,15)
@@ -38035,11 +38215,11 @@ next:
 	ADD $32, R25
 	ANDS $63, R25
 	BNE next
-	ADD $7680, R19
+	ADD $7744, R19
 	B next
 last:
 	VDUP R23, V0.S4
-	ADD $7744, R19, R26
+	ADD $7808, R19, R26
 	ADD R25<<1, R26
 	ADD R25, R26
 	PRFM 0(R26), PLDL1KEEP
@@ -38178,78 +38358,78 @@ last:
 	fmul(9,24,16)
 	fadd(6,6,9)
 	PRFM 5120(R26), PLDL1KEEP
-	FMOVQ 5120(R19), F9
+	FMOVQ 5184(R19), F9
 	FMOVQ F11, 224(RSP)
 	fmul(11,9,1)
 	FMOVQ F10, 240(RSP)
-	FMOVQ 5184(R19), F10
+	FMOVQ 5248(R19), F10
 	FMOVQ F15, 256(RSP)
 	fmul(15,10,6)
 	fadd(11,11,15)
 	fadd(11,11,7)
-	FMOVQ 5440(R19), F15
+	FMOVQ 5504(R19), F15
 	fmul(22,15,1)
-	FMOVQ 5504(R19), F19
+	FMOVQ 5568(R19), F19
 	fmul(21,19,6)
 	fadd(21,22,21)
 	fadd(21,21,7)
-	FMOVQ 5760(R19), F22
+	FMOVQ 5824(R19), F22
 	FMOVQ F4, 272(RSP)
 	fmul(4,22,1)
 	FMOVQ F2, 288(RSP)
-	FMOVQ 5824(R19), F2
+	FMOVQ 5888(R19), F2
 	FMOVQ F8, 304(RSP)
 	fmul(8,2,6)
 	fadd(4,4,8)
 	fadd(4,4,7)
-	FMOVQ 6080(R19), F8
+	FMOVQ 6144(R19), F8
 	fmul(1,8,1)
-	FMOVQ 6144(R19), F28
+	FMOVQ 6208(R19), F28
 	fmul(6,28,6)
 	fadd(1,1,6)
 	fadd(1,1,7)
-	FMOVQ 5056(R19), F6
-	FMOVQ 5376(R19), F7
+	FMOVQ 5120(R19), F6
+	FMOVQ 5440(R19), F7
 	PRFM 5376(R26), PLDL1KEEP
-	FMOVQ 5696(R19), F25
-	FMOVQ 6016(R19), F27
+	FMOVQ 5760(R19), F25
+	FMOVQ 6080(R19), F27
 	FMOVQ 48(RSP), F28
 	fmul(2,11,28)
 	fmul(19,21,28)
 	fmul(10,4,28)
 	fmul(28,1,28)
-	FMOVQ 4992(R19), F8
+	FMOVQ 5056(R19), F8
 	fadd(2,8,2)
-	FMOVQ 5312(R19), F8
+	FMOVQ 5376(R19), F8
 	fadd(8,8,19)
-	FMOVQ 5632(R19), F19
+	FMOVQ 5696(R19), F19
 	fadd(10,19,10)
-	FMOVQ 5952(R19), F19
+	FMOVQ 6016(R19), F19
 	fadd(19,19,28)
-	FMOVQ F2, 4992(R19)
-	FMOVQ F8, 5312(R19)
-	FMOVQ F10, 5632(R19)
-	FMOVQ F19, 5952(R19)
-	FMOVQ 4928(R19), F28
+	FMOVQ F2, 5056(R19)
+	FMOVQ F8, 5376(R19)
+	FMOVQ F10, 5696(R19)
+	FMOVQ F19, 6016(R19)
+	FMOVQ 4992(R19), F28
 	fmul(22,11,28)
 	PRFM 5632(R26), PLDL1KEEP
 	FMOVQ 32(R24), F15
 	fmul(22,22,15)
 	fcmgt(22,6,22)
-	FMOVQ 5248(R19), F9
+	FMOVQ 5312(R19), F9
 	fmul(31,21,9)
 	fmul(31,31,15)
 	fcmgt(31,7,31)
-	FMOVQ 5568(R19), F30
+	FMOVQ 5632(R19), F30
 	fmul(26,4,30)
 	fmul(26,26,15)
 	fcmgt(26,25,26)
-	FMOVQ 5888(R19), F16
+	FMOVQ 5952(R19), F16
 	fmul(5,1,16)
 	fmul(5,5,15)
 	fcmgt(5,27,5)
 	FMOVQ 64(RSP), F15
-	FMOVQ 2688(R19), F13
+	FMOVQ 2752(R19), F13
 	bsl(22,15,13)
 	fmaxnm(2,2,3)
 	fmul(2,2,22)
@@ -38259,7 +38439,7 @@ last:
 	fmul(8,8,31)
 	fadd(8,21,8)
 	bsl(26,15,13)
-	PRFM 5888(R26), PLDL1KEEP
+	PRFM 6144(R26), PLDL1KEEP
 	fmaxnm(10,10,3)
 	fmul(10,10,26)
 	fadd(4,4,10)
@@ -38267,33 +38447,33 @@ last:
 	fmaxnm(10,19,3)
 	fmul(5,10,5)
 	fadd(1,1,5)
-	FMOVQ 6848(R19), F5
+	FMOVQ 6912(R19), F5
 	fmul(5,5,2)
-	FMOVQ 6912(R19), F10
+	FMOVQ 6976(R19), F10
 	fmul(11,10,8)
-	FMOVQ 7040(R19), F13
+	FMOVQ 7104(R19), F13
 	fmul(15,13,4)
-	FMOVQ 7232(R19), F19
+	FMOVQ 7296(R19), F19
 	fmul(21,19,1)
 	fadd(5,5,11)
 	fadd(11,15,21)
 	fadd(5,5,11)
-	PRFM 6144(R26), PLDL1KEEP
+	PRFM 5888(R26), PLDL1KEEP
 	fmul(10,10,2)
-	FMOVQ 6976(R19), F11
+	FMOVQ 7040(R19), F11
 	fmul(11,11,8)
-	FMOVQ 7104(R19), F15
+	FMOVQ 7168(R19), F15
 	fmul(21,15,4)
-	FMOVQ 7296(R19), F22
+	FMOVQ 7360(R19), F22
 	fmul(26,22,1)
 	fadd(10,10,11)
 	fadd(11,21,26)
 	fadd(10,10,11)
 	fmul(11,13,2)
 	fmul(13,15,8)
-	FMOVQ 7168(R19), F15
+	FMOVQ 7232(R19), F15
 	fmul(15,15,4)
-	FMOVQ 7360(R19), F21
+	FMOVQ 7424(R19), F21
 	fmul(26,21,1)
 	fadd(11,11,13)
 	fadd(13,15,26)
@@ -38301,7 +38481,7 @@ last:
 	fmul(13,19,2)
 	fmul(15,22,8)
 	fmul(19,21,4)
-	FMOVQ 7424(R19), F21
+	FMOVQ 7488(R19), F21
 	fmul(21,21,1)
 	fadd(13,13,15)
 	fadd(15,19,21)
@@ -38327,24 +38507,24 @@ last:
 	fsub(19,10,7)
 	fsub(21,11,25)
 	fsub(22,15,27)
-	FMOVQ 6208(R19), F26
+	FMOVQ 6272(R19), F26
 	fmul(26,26,13)
-	FMOVQ 6272(R19), F31
+	FMOVQ 6336(R19), F31
 	fmul(3,31,19)
-	FMOVQ 6400(R19), F12
+	FMOVQ 6464(R19), F12
 	fmul(0,12,21)
-	FMOVQ 6592(R19), F29
+	FMOVQ 6656(R19), F29
 	fmul(16,29,22)
 	fadd(3,26,3)
 	fadd(0,0,16)
 	fadd(0,3,0)
 	fmul(3,31,13)
-	FMOVQ 6336(R19), F16
+	FMOVQ 6400(R19), F16
 	fmul(16,16,19)
-	FMOVQ 6464(R19), F26
+	FMOVQ 6528(R19), F26
 	FMOVQ F24, 320(RSP)
 	fmul(24,26,21)
-	FMOVQ 6656(R19), F30
+	FMOVQ 6720(R19), F30
 	FMOVQ F23, 336(RSP)
 	fmul(23,30,22)
 	fadd(3,3,16)
@@ -38352,19 +38532,19 @@ last:
 	fadd(3,3,16)
 	fmul(16,12,13)
 	fmul(23,26,19)
-	FMOVQ 6528(R19), F24
+	FMOVQ 6592(R19), F24
 	fmul(24,24,21)
 	FMOVQ F20, 352(RSP)
-	FMOVQ 6720(R19), F20
+	FMOVQ 6784(R19), F20
 	fmul(26,20,22)
 	fadd(16,16,23)
 	fadd(23,24,26)
-	PRFM 6656(R26), PLDL1KEEP
+	PRFM 6912(R26), PLDL1KEEP
 	fadd(16,16,23)
 	fmul(13,29,13)
 	fmul(19,30,19)
 	fmul(21,20,21)
-	FMOVQ 6784(R19), F23
+	FMOVQ 6848(R19), F23
 	fmul(22,23,22)
 	fadd(13,13,19)
 	fadd(19,21,22)
@@ -38384,23 +38564,23 @@ last:
 	fmul(4,29,4)
 	fsub(1,1,4)
 	fmul(2,9,2)
-	PRFM 6912(R26), PLDL1KEEP
+	PRFM 7168(R26), PLDL1KEEP
 	fcmgt(4,10,2)
 	bsl(4,2,10)
 	fsub(2,10,4)
-	FMOVQ 6464(R19), F5
+	FMOVQ 6528(R19), F5
 	fmul(5,5,4)
 	fsub(3,3,5)
 	fmul(4,30,4)
 	fsub(1,1,4)
-	FMOVQ 5568(R19), F4
+	FMOVQ 5632(R19), F4
 	fmul(3,4,3)
 	fcmgt(4,11,3)
 	bsl(4,3,11)
 	fsub(3,11,4)
 	fmul(4,20,4)
 	fsub(1,1,4)
-	FMOVQ 5888(R19), F4
+	FMOVQ 5952(R19), F4
 	fmul(1,4,1)
 	fcmgt(4,15,1)
 	bsl(4,1,15)
@@ -38411,11 +38591,11 @@ last:
 	bif(2,7,4)
 	bif(3,25,4)
 	bsl(4,1,27)
-	PRFM 7168(R26), PLDL1KEEP
-	FMOVQ F0, 5056(R19)
-	FMOVQ F2, 5376(R19)
-	FMOVQ F3, 5696(R19)
-	FMOVQ F4, 6016(R19)
+	PRFM 7424(R26), PLDL1KEEP
+	FMOVQ F0, 5120(R19)
+	FMOVQ F2, 5440(R19)
+	FMOVQ F3, 5760(R19)
+	FMOVQ F4, 6080(R19)
 	fsub(1,0,6)
 	fsub(5,2,7)
 	fsub(6,3,25)
@@ -38436,9 +38616,9 @@ last:
 	FMOVQ 640(R19), F15
 	fmul(16,18,15)
 	fadd(13,13,16)
-	FMOVQ 2880(R19), F16
-	fsub(9,9,16)
 	FMOVQ 2944(R19), F16
+	fsub(9,9,16)
+	FMOVQ 3008(R19), F16
 	fsub(13,13,16)
 	FMOVQ 352(RSP), F16
 	FMOVQ 128(R19), F17
@@ -38446,36 +38626,36 @@ last:
 	FMOVQ 336(RSP), F18
 	FMOVQ 192(R19), F19
 	fmul(18,18,19)
-	PRFM 7424(R26), PLDL1KEEP
+	PRFM 6400(R26), PLDL1KEEP
 	fadd(16,16,18)
 	FMOVQ 320(RSP), F18
 	FMOVQ 256(R19), F20
 	fmul(18,18,20)
 	fadd(16,16,18)
-	FMOVQ 3904(R19), F18
+	FMOVQ 3968(R19), F18
 	fmul(16,16,18)
 	fadd(0,0,2)
 	fadd(2,3,4)
 	fadd(0,0,2)
-	FMOVQ 3968(R19), F2
+	FMOVQ 4032(R19), F2
 	fmul(3,2,9)
-	FMOVQ 4032(R19), F4
+	FMOVQ 4096(R19), F4
 	fmul(21,4,13)
-	FMOVQ 4160(R19), F22
+	FMOVQ 4224(R19), F22
 	fmul(23,22,16)
 	fadd(21,21,23)
 	fadd(3,3,21)
 	fmul(21,4,9)
-	FMOVQ 4096(R19), F23
+	FMOVQ 4160(R19), F23
 	fmul(24,23,13)
-	FMOVQ 4224(R19), F25
+	FMOVQ 4288(R19), F25
 	fmul(26,25,16)
-	PRFM 6400(R26), PLDL1KEEP
+	PRFM 6656(R26), PLDL1KEEP
 	fadd(24,24,26)
 	fadd(21,21,24)
 	fmul(24,22,9)
 	fmul(26,25,13)
-	FMOVQ 4288(R19), F27
+	FMOVQ 4352(R19), F27
 	fmul(28,27,16)
 	fadd(26,26,28)
 	fadd(24,24,26)
@@ -38483,69 +38663,69 @@ last:
 	fmul(3,3,26)
 	fmul(21,21,26)
 	fmul(24,24,26)
-	FMOVQ 3200(R19), F26
-	fsub(3,26,3)
 	FMOVQ 3264(R19), F26
-	fsub(21,26,21)
+	fsub(3,26,3)
 	FMOVQ 3328(R19), F26
+	fsub(21,26,21)
+	FMOVQ 3392(R19), F26
 	fsub(24,26,24)
 	fadd(26,1,5)
 	fadd(28,6,7)
 	fadd(26,26,28)
-	FMOVQ 5120(R19), F28
+	FMOVQ 5184(R19), F28
 	fmul(28,1,28)
-	FMOVQ 5440(R19), F29
+	FMOVQ 5504(R19), F29
 	fmul(29,5,29)
-	FMOVQ 5760(R19), F30
+	FMOVQ 5824(R19), F30
 	fmul(30,6,30)
 	PRFM 2304(R26), PLDL1KEEP
-	FMOVQ 6080(R19), F31
+	FMOVQ 6144(R19), F31
 	fmul(31,7,31)
 	fadd(28,28,29)
 	fadd(29,30,31)
 	fadd(28,28,29)
-	FMOVQ 5184(R19), F29
+	FMOVQ 5248(R19), F29
 	fmul(1,1,29)
-	FMOVQ 5504(R19), F29
+	FMOVQ 5568(R19), F29
 	fmul(5,5,29)
-	FMOVQ 5824(R19), F29
+	FMOVQ 5888(R19), F29
 	fmul(6,6,29)
-	FMOVQ 6144(R19), F29
+	FMOVQ 6208(R19), F29
 	fmul(7,7,29)
 	fadd(1,1,5)
 	fadd(5,6,7)
 	fadd(1,1,5)
-	FMOVQ 4352(R19), F5
+	FMOVQ 4416(R19), F5
 	fmul(5,5,26)
-	FMOVQ 4416(R19), F6
+	FMOVQ 4480(R19), F6
 	fmul(6,6,28)
-	FMOVQ 4480(R19), F7
+	FMOVQ 4544(R19), F7
 	fmul(7,7,1)
 	fadd(6,6,7)
 	fadd(5,5,6)
 	fadd(5,9,5)
-	FMOVQ 4544(R19), F6
+	FMOVQ 4608(R19), F6
 	fmul(6,6,26)
 	PRFM 2816(R26), PLDL1KEEP
-	FMOVQ 4608(R19), F7
+	FMOVQ 4672(R19), F7
 	fmul(7,7,28)
-	FMOVQ 4672(R19), F9
+	FMOVQ 4736(R19), F9
 	fmul(9,9,1)
 	fadd(7,7,9)
 	fadd(6,6,7)
 	fadd(6,13,6)
-	FMOVQ 4736(R19), F7
+	FMOVQ 4800(R19), F7
 	fmul(7,7,26)
-	FMOVQ 4800(R19), F9
+	FMOVQ 4864(R19), F9
 	fmul(9,9,28)
-	FMOVQ 4864(R19), F13
+	FMOVQ 4928(R19), F13
 	fmul(13,13,1)
 	fadd(9,9,13)
 	fadd(7,7,9)
 	fadd(7,16,7)
-	FMOVQ 3008(R19), F9
-	FMOVQ 3072(R19), F13
-	FMOVQ 3136(R19), F16
+	FMOVQ 3072(R19), F9
+	FMOVQ 3136(R19), F13
+	FMOVQ 3200(R19), F16
 	fmul(2,2,5)
 	fmul(29,4,6)
 	fmul(30,22,7)
@@ -38575,7 +38755,7 @@ last:
 	fsub(22,22,24)
 	fmul(22,22,23)
 	fadd(22,24,22)
-	FMOVQ 2816(R19), F23
+	FMOVQ 2880(R19), F23
 	fmul(5,5,23)
 	PRFM 4096(R26), PLDL1KEEP
 	fmul(6,6,23)
@@ -38583,7 +38763,7 @@ last:
 	fsub(5,9,5)
 	fsub(6,13,6)
 	fsub(7,16,7)
-	FMOVQ 2752(R19), F23
+	FMOVQ 2816(R19), F23
 	fmul(0,0,23)
 	fmul(23,2,2)
 	fmul(25,4,4)
@@ -38602,31 +38782,31 @@ last:
 	FMOVQ 48(R24), F25
 	fminnm(0,0,25)
 	fmul(5,5,0)
-	PRFM 3072(R26), PLDL1KEEP
+	PRFM 4352(R26), PLDL1KEEP
 	fmul(6,6,0)
 	fmul(0,7,0)
 	bit(5,2,23)
 	bit(6,4,23)
 	bit(0,22,23)
-	FMOVQ F5, 3008(R19)
-	FMOVQ F6, 3072(R19)
-	FMOVQ F0, 3136(R19)
+	FMOVQ F5, 3072(R19)
+	FMOVQ F6, 3136(R19)
+	FMOVQ F0, 3200(R19)
 	fsub(2,5,9)
 	fsub(4,6,13)
 	fsub(0,0,16)
-	FMOVQ 3008(R19), F5
+	FMOVQ 3072(R19), F5
 	bit(5,3,23)
-	FMOVQ 3072(R19), F3
+	FMOVQ 3136(R19), F3
 	bit(3,21,23)
-	FMOVQ 3136(R19), F6
+	FMOVQ 3200(R19), F6
 	bsl(23,24,6)
-	FMOVQ F5, 3200(R19)
-	FMOVQ F3, 3264(R19)
-	FMOVQ F23, 3328(R19)
+	FMOVQ F5, 3264(R19)
+	FMOVQ F3, 3328(R19)
+	FMOVQ F23, 3392(R19)
 	fmul(3,17,26)
 	fmul(5,19,26)
 	fmul(6,20,26)
-	PRFM 3328(R26), PLDL1KEEP
+	PRFM 3072(R26), PLDL1KEEP
 	fmul(7,8,2)
 	fmul(9,10,2)
 	fmul(2,11,2)
@@ -38655,7 +38835,7 @@ last:
 	fmul(13,9,2)
 	FMOVQ 1024(R19), F16
 	fmul(21,16,4)
-	PRFM 4352(R26), PLDL1KEEP
+	PRFM 3328(R26), PLDL1KEEP
 	fsub(13,13,21)
 	fmul(16,16,3)
 	FMOVQ 896(R19), F21
@@ -38868,7 +39048,7 @@ TEXT ·IterateContacts4NEON(SB), 0, $824-32
 next:
 	CMP $4, R23
 	BLE last
-	ADD $7744, R19, R26
+	ADD $7808, R19, R26
 	ADD R25<<1, R26
 	ADD R25, R26
 	PRFM 0(R26), PLDL1KEEP
@@ -38898,8 +39078,8 @@ next:
 	zip1(5,4,6)
 	zip1(9,8,10)
 	zip2(4,4,6)
-	PRFM 768(R26), PLDL1KEEP
 	zip2(6,8,10)
+	PRFM 768(R26), PLDL1KEEP
 	zip1d(8,5,9)
 	zip2d(5,5,9)
 	zip1d(4,4,6)
@@ -38928,9 +39108,9 @@ next:
 	zip1(12,11,13)
 	zip1(16,15,17)
 	zip2(11,11,13)
-	PRFM 1024(R26), PLDL1KEEP
 	zip2(13,15,17)
 	zip1d(15,12,16)
+	PRFM 1024(R26), PLDL1KEEP
 	zip2d(12,12,16)
 	zip1d(11,11,13)
 	fsub(13,14,7)
@@ -38950,12 +39130,12 @@ next:
 	fsub(23,23,24)
 	FMOVQ 832(R19), F24
 	fmul(25,5,24)
-	PRFM 512(R26), PLDL1KEEP
 	FMOVQ 768(R19), F26
 	fmul(27,4,26)
 	fsub(25,25,27)
 	FMOVQ 704(R19), F27
 	fmul(28,4,27)
+	PRFM 512(R26), PLDL1KEEP
 	fmul(29,8,24)
 	fsub(28,28,29)
 	fmul(29,8,26)
@@ -38983,9 +39163,9 @@ next:
 	smov(3,23,3)
 	ADD R3<<5, R16, R3
 	FLDPQ 0(R0), (F25, F28)
-	PRFM 64(R26), PLDL1KEEP
 	FLDPQ 0(R1), (F29, F30)
 	FLDPQ 0(R2), (F31, F22)
+	PRFM 64(R26), PLDL1KEEP
 	FLDPQ 0(R3), (F6, F0)
 	zip1(23,25,29)
 	FMOVQ F10, 80(RSP)
@@ -39014,15 +39194,14 @@ next:
 	ADD R2<<5, R16, R2
 	smov(3,28,3)
 	ADD R3<<5, R16, R3
-	FMOVQ 0(R0), F30
-	PRFM 832(R26), PLDL1KEEP
-	FMOVQ 16(R0), F31
+	FLDPQ 0(R0), (F30, F31)
 	FMOVQ 0(R1), F25
 	FMOVQ F19, 96(RSP)
 	FMOVQ 16(R1), F19
 	FMOVQ 0(R2), F1
 	FMOVQ F9, 112(RSP)
 	FMOVQ 16(R2), F9
+	PRFM 832(R26), PLDL1KEEP
 	FMOVQ F14, 128(RSP)
 	FLDPQ 0(R3), (F14, F21)
 	zip1(28,30,25)
@@ -39041,11 +39220,11 @@ next:
 	zip1d(9,19,9)
 	fsub(19,14,29)
 	fsub(28,18,10)
-	PRFM 1088(R26), PLDL1KEEP
 	fsub(30,1,6)
 	FMOVQ 1040(R19), F31
 	FMOVQ F1, 144(RSP)
 	fmul(1,25,31)
+	PRFM 1088(R26), PLDL1KEEP
 	FMOVQ F18, 160(RSP)
 	FMOVQ 976(R19), F18
 	FMOVQ F14, 176(RSP)
@@ -39071,28 +39250,27 @@ next:
 	fmul(31,22,31)
 	fsub(20,20,31)
 	fmul(31,22,10)
-	PRFM 576(R26), PLDL1KEEP
 	fmul(29,23,29)
 	fsub(29,31,29)
 	fsub(1,1,18)
 	fsub(6,6,20)
 	fsub(14,14,29)
 	fadd(1,19,1)
+	PRFM 576(R26), PLDL1KEEP
 	fadd(6,28,6)
 	fadd(14,30,14)
 	fsub(18,15,8)
 	fsub(19,12,5)
 	fsub(20,11,4)
-	FMOVQ 5056(R19), F28
-	FMOVQ 5376(R19), F29
-	FMOVQ 5696(R19), F30
-	FMOVQ 6016(R19), F31
+	FMOVQ 5120(R19), F28
+	FMOVQ 5440(R19), F29
+	FMOVQ 5760(R19), F30
+	FMOVQ 6080(R19), F31
 	FMOVQ F11, 240(RSP)
 	FMOVQ 2432(R19), F11
 	fneg(11,11)
-	PRFM 4864(R26), PLDL1KEEP
 	FMOVQ F12, 256(RSP)
-	FMOVQ 4992(R19), F12
+	FMOVQ 5056(R19), F12
 	FMOVQ F15, 272(RSP)
 	FMOVQ 48(RSP), F15
 	FMOVQ F4, 288(RSP)
@@ -39103,9 +39281,10 @@ next:
 	fcmgt0(5,5)
 	and16b(4,4,5)
 	bic(4,12,4)
-	FMOVQ 5312(R19), F12
+	FMOVQ 5376(R19), F12
 	FMOVQ F8, 320(RSP)
 	fadd(8,12,15)
+	PRFM 5120(R26), PLDL1KEEP
 	fcmlt0(8,8)
 	FMOVQ F21, 336(RSP)
 	fsub(21,21,22)
@@ -39114,36 +39293,36 @@ next:
 	FMOVQ F9, 368(RSP)
 	fsub(9,9,0)
 	FMOVQ F0, 384(RSP)
-	FMOVQ 5072(R19), F0
+	FMOVQ 5136(R19), F0
 	FMOVQ F23, 400(RSP)
-	FMOVQ 5392(R19), F23
+	FMOVQ 5456(R19), F23
 	FMOVQ F22, 416(RSP)
-	FMOVQ 5712(R19), F22
-	FMOVQ 6032(R19), F10
+	FMOVQ 5776(R19), F22
+	FMOVQ 6096(R19), F10
 	FMOVQ F3, 432(RSP)
 	FMOVQ 2448(R19), F3
 	fneg(3,3)
 	FMOVQ F2, 448(RSP)
-	FMOVQ 5008(R19), F2
+	FMOVQ 5072(R19), F2
 	FMOVQ F7, 464(RSP)
 	fadd(7,2,15)
-	PRFM 5376(R26), PLDL1KEEP
 	fcmlt0(7,7)
 	FMOVQ 2384(R19), F27
 	fcmgt0(27,27)
 	and16b(7,7,27)
 	bic(2,2,7)
-	FMOVQ 5328(R19), F7
+	FMOVQ 5392(R19), F7
 	fadd(24,7,15)
 	fcmlt0(24,24)
 	and16b(8,8,5)
+	PRFM 5376(R26), PLDL1KEEP
 	bic(8,12,8)
-	FMOVQ 5632(R19), F12
+	FMOVQ 5696(R19), F12
 	fadd(26,12,15)
 	fcmlt0(26,26)
 	and16b(26,26,5)
 	bic(12,12,26)
-	FMOVQ 5952(R19), F26
+	FMOVQ 6016(R19), F26
 	FMOVQ F10, 480(RSP)
 	fadd(10,26,15)
 	fcmlt0(10,10)
@@ -39155,18 +39334,18 @@ next:
 	FMOVQ 192(R19), F13
 	fmul(13,16,13)
 	fadd(13,26,13)
-	PRFM 5632(R26), PLDL1KEEP
 	FMOVQ 256(R19), F26
 	fmul(26,17,26)
 	fadd(13,13,26)
 	and16b(24,24,27)
 	bic(7,7,24)
-	FMOVQ 5648(R19), F24
+	FMOVQ 5712(R19), F24
 	fadd(26,24,15)
 	fcmlt0(26,26)
 	and16b(26,26,27)
+	PRFM 5632(R26), PLDL1KEEP
 	bic(24,24,26)
-	FMOVQ 5968(R19), F26
+	FMOVQ 6032(R19), F26
 	fadd(15,26,15)
 	fcmlt0(15,15)
 	and16b(15,15,27)
@@ -39180,7 +39359,6 @@ next:
 	FMOVQ 272(R19), F26
 	fmul(26,14,26)
 	fadd(1,1,26)
-	PRFM 5888(R26), PLDL1KEEP
 	FMOVQ 320(R19), F26
 	FMOVQ F14, 528(RSP)
 	fmul(14,18,26)
@@ -39191,6 +39369,7 @@ next:
 	FMOVQ 448(R19), F14
 	fmul(14,20,14)
 	fadd(6,6,14)
+	PRFM 5888(R26), PLDL1KEEP
 	FMOVQ 512(R19), F14
 	fmul(14,18,14)
 	FMOVQ 576(R19), F26
@@ -39199,31 +39378,31 @@ next:
 	FMOVQ 640(R19), F26
 	fmul(26,20,26)
 	fadd(14,14,26)
-	PRFM 5120(R26), PLDL1KEEP
-	FMOVQ 5120(R19), F26
+	FMOVQ 5184(R19), F26
 	fmul(26,26,6)
 	FMOVQ F20, 560(RSP)
-	FMOVQ 5184(R19), F20
+	FMOVQ 5248(R19), F20
 	fmul(20,20,14)
 	fadd(20,26,20)
 	fadd(20,20,13)
-	FMOVQ 5440(R19), F26
+	FMOVQ 5504(R19), F26
 	fmul(26,26,6)
 	FMOVQ F19, 576(RSP)
-	FMOVQ 5504(R19), F19
+	FMOVQ 5568(R19), F19
 	fmul(19,19,14)
 	fadd(19,26,19)
 	fadd(19,19,13)
-	FMOVQ 5760(R19), F26
+	FMOVQ 5824(R19), F26
 	fmul(26,26,6)
 	FMOVQ F18, 592(RSP)
-	FMOVQ 5824(R19), F18
+	FMOVQ 5888(R19), F18
 	fmul(18,18,14)
+	PRFM 4864(R26), PLDL1KEEP
 	fadd(18,26,18)
 	fadd(18,18,13)
-	FMOVQ 6080(R19), F26
-	fmul(6,26,6)
 	FMOVQ 6144(R19), F26
+	fmul(6,26,6)
+	FMOVQ 6208(R19), F26
 	fmul(14,26,14)
 	fadd(6,6,14)
 	fadd(6,6,13)
@@ -39235,7 +39414,6 @@ next:
 	fcmgt(13,4,11)
 	bsl(13,4,11)
 	fcmgt0(4,8)
-	PRFM 2048(R26), PLDL1KEEP
 	bsl(4,14,26)
 	fmul(4,8,4)
 	fcmgt(8,4,11)
@@ -39247,6 +39425,7 @@ next:
 	bsl(12,4,11)
 	fcmgt0(4,10)
 	bsl(4,14,26)
+	PRFM 2048(R26), PLDL1KEEP
 	fmul(4,10,4)
 	fcmgt(10,4,11)
 	bsl(10,4,11)
@@ -39258,7 +39437,6 @@ next:
 	bsl(26,4,11)
 	fcmgt0(4,26)
 	and16b(4,4,5)
-	PRFM 2304(R26), PLDL1KEEP
 	FMOVQ 48(R24), F5
 	FMOVQ 2304(R19), F11
 	bsl(4,5,11)
@@ -39274,6 +39452,7 @@ next:
 	FMOVQ 464(R19), F19
 	fmul(20,9,19)
 	fadd(13,13,20)
+	PRFM 2304(R26), PLDL1KEEP
 	FMOVQ 528(R19), F20
 	fmul(26,21,20)
 	FMOVQ 592(R19), F20
@@ -39282,35 +39461,34 @@ next:
 	FMOVQ 656(R19), F26
 	fmul(26,9,26)
 	fadd(20,20,26)
-	PRFM 4928(R26), PLDL1KEEP
-	FMOVQ 5136(R19), F26
+	FMOVQ 5200(R19), F26
 	fmul(26,26,13)
-	FMOVQ 5200(R19), F19
+	FMOVQ 5264(R19), F19
 	fmul(19,19,20)
 	fadd(19,26,19)
 	fadd(19,19,1)
-	FMOVQ 5456(R19), F26
+	FMOVQ 5520(R19), F26
 	fmul(26,26,13)
-	FMOVQ 5520(R19), F18
+	FMOVQ 5584(R19), F18
 	fmul(18,18,20)
 	fadd(18,26,18)
 	fadd(18,18,1)
-	FMOVQ 5776(R19), F26
+	PRFM 5184(R26), PLDL1KEEP
+	FMOVQ 5840(R19), F26
 	fmul(26,26,13)
-	FMOVQ 5840(R19), F10
+	FMOVQ 5904(R19), F10
 	fmul(10,10,20)
 	fadd(10,26,10)
 	fadd(10,10,1)
-	FMOVQ 6096(R19), F26
-	fmul(13,26,13)
 	FMOVQ 6160(R19), F26
+	fmul(13,26,13)
+	FMOVQ 6224(R19), F26
 	fmul(20,26,20)
 	fadd(13,13,20)
 	fadd(1,13,1)
 	fcmgt0(13,2)
 	FMOVQ 2256(R19), F20
 	bsl(13,14,20)
-	PRFM 5440(R26), PLDL1KEEP
 	fmul(2,2,13)
 	fcmgt(13,2,3)
 	bsl(13,2,3)
@@ -39325,6 +39503,7 @@ next:
 	fcmgt(24,2,3)
 	bsl(24,2,3)
 	fcmgt0(2,15)
+	PRFM 5440(R26), PLDL1KEEP
 	bsl(2,14,20)
 	fmul(2,15,2)
 	fcmgt(14,2,3)
@@ -39334,7 +39513,6 @@ next:
 	fcmgt(3,14,24)
 	bsl(3,24,14)
 	fcmgt(15,3,2)
-	PRFM 5696(R26), PLDL1KEEP
 	bsl(15,2,3)
 	fcmgt0(2,15)
 	and16b(2,2,27)
@@ -39349,27 +39527,28 @@ next:
 	fmul(15,29,13)
 	fmul(18,30,13)
 	fmul(13,31,13)
-	PRFM 5952(R26), PLDL1KEEP
-	FMOVQ 6848(R19), F19
+	PRFM 5696(R26), PLDL1KEEP
+	FMOVQ 6912(R19), F19
 	fmul(19,19,11)
-	FMOVQ 6912(R19), F20
+	FMOVQ 6976(R19), F20
 	fmul(24,20,8)
-	FMOVQ 7040(R19), F27
+	FMOVQ 7104(R19), F27
 	fmul(26,27,12)
 	FMOVQ F9, 608(RSP)
-	FMOVQ 7232(R19), F9
+	FMOVQ 7296(R19), F9
 	FMOVQ F25, 624(RSP)
 	fmul(25,9,6)
 	fadd(19,19,24)
 	fadd(24,26,25)
 	fadd(19,19,24)
 	fmul(20,20,11)
-	FMOVQ 6976(R19), F24
+	FMOVQ 7040(R19), F24
 	fmul(24,24,8)
-	FMOVQ 7104(R19), F25
+	FMOVQ 7168(R19), F25
 	fmul(26,25,12)
+	PRFM 5952(R26), PLDL1KEEP
 	FMOVQ F21, 640(RSP)
-	FMOVQ 7296(R19), F21
+	FMOVQ 7360(R19), F21
 	FMOVQ F17, 656(RSP)
 	fmul(17,21,6)
 	fadd(20,20,24)
@@ -39377,18 +39556,17 @@ next:
 	fadd(17,20,17)
 	fmul(20,27,11)
 	fmul(24,25,8)
-	FMOVQ 7168(R19), F25
+	FMOVQ 7232(R19), F25
 	fmul(25,25,12)
-	FMOVQ 7360(R19), F26
+	FMOVQ 7424(R19), F26
 	fmul(27,26,6)
-	PRFM 5184(R26), PLDL1KEEP
 	fadd(20,20,24)
 	fadd(24,25,27)
 	fadd(20,20,24)
 	fmul(9,9,11)
 	fmul(21,21,8)
 	fmul(24,26,12)
-	FMOVQ 7424(R19), F25
+	FMOVQ 7488(R19), F25
 	fmul(25,25,6)
 	fadd(9,9,21)
 	fadd(21,24,25)
@@ -39399,6 +39577,7 @@ next:
 	fsub(9,31,9)
 	fcmgt(21,17,19)
 	bsl(21,19,17)
+	PRFM 4928(R26), PLDL1KEEP
 	fcmgt(24,9,20)
 	bsl(24,20,9)
 	fcmgt(25,24,21)
@@ -39406,7 +39585,6 @@ next:
 	fcmge0(21,25)
 	bit(14,19,21)
 	bit(15,17,21)
-	PRFM 2112(R26), PLDL1KEEP
 	bit(18,20,21)
 	bsl(21,9,13)
 	fdiv(9,5,2)
@@ -39415,27 +39593,27 @@ next:
 	fmul(19,22,9)
 	FMOVQ 480(RSP), F20
 	fmul(9,20,9)
-	FMOVQ 6864(R19), F24
+	PRFM 2112(R26), PLDL1KEEP
+	FMOVQ 6928(R19), F24
 	fmul(24,24,3)
-	FMOVQ 6928(R19), F25
+	FMOVQ 6992(R19), F25
 	fmul(26,25,7)
-	PRFM 2368(R26), PLDL1KEEP
-	FMOVQ 7056(R19), F27
+	FMOVQ 7120(R19), F27
 	fmul(5,27,10)
 	FMOVQ F16, 672(RSP)
-	FMOVQ 7248(R19), F16
+	FMOVQ 7312(R19), F16
 	FMOVQ F2, 688(RSP)
 	fmul(2,16,1)
 	fadd(24,24,26)
 	fadd(2,5,2)
 	fadd(2,24,2)
 	fmul(5,25,3)
-	FMOVQ 6992(R19), F24
+	FMOVQ 7056(R19), F24
 	fmul(24,24,7)
-	FMOVQ 7120(R19), F25
+	FMOVQ 7184(R19), F25
 	fmul(26,25,10)
 	FMOVQ F4, 704(RSP)
-	FMOVQ 7312(R19), F4
+	FMOVQ 7376(R19), F4
 	FMOVQ F6, 720(RSP)
 	fmul(6,4,1)
 	fadd(5,5,24)
@@ -39443,19 +39621,19 @@ next:
 	fadd(5,5,6)
 	fmul(6,27,3)
 	fmul(24,25,7)
-	FMOVQ 7184(R19), F25
+	FMOVQ 7248(R19), F25
 	fmul(25,25,10)
-	FMOVQ 7376(R19), F26
+	FMOVQ 7440(R19), F26
 	fmul(27,26,1)
 	fadd(6,6,24)
 	fadd(24,25,27)
+	PRFM 2368(R26), PLDL1KEEP
 	fadd(6,6,24)
 	fmul(16,16,3)
 	fmul(4,4,7)
 	fmul(24,26,10)
-	FMOVQ 7440(R19), F25
+	FMOVQ 7504(R19), F25
 	fmul(25,25,1)
-	PRFM 256(R26), PLDL1KEEP
 	fadd(4,16,4)
 	fadd(16,24,25)
 	fadd(4,4,16)
@@ -39474,43 +39652,43 @@ next:
 	bit(17,5,16)
 	bit(19,6,16)
 	bsl(16,4,9)
-	PRFM 320(R26), PLDL1KEEP
+	PRFM 256(R26), PLDL1KEEP
 	fsub(2,14,28)
 	fsub(4,15,29)
 	fsub(5,18,30)
 	fsub(6,21,31)
-	FMOVQ 6208(R19), F9
+	FMOVQ 6272(R19), F9
 	fmul(9,9,2)
-	FMOVQ 6272(R19), F24
+	FMOVQ 6336(R19), F24
 	fmul(25,24,4)
-	FMOVQ 6400(R19), F26
+	FMOVQ 6464(R19), F26
 	fmul(27,26,5)
 	FMOVQ F31, 736(RSP)
-	FMOVQ 6592(R19), F31
+	FMOVQ 6656(R19), F31
 	FMOVQ F30, 752(RSP)
 	fmul(30,31,6)
 	fadd(9,9,25)
 	fadd(25,27,30)
 	fadd(9,9,25)
 	fmul(25,24,2)
-	FMOVQ 6336(R19), F27
+	FMOVQ 6400(R19), F27
 	fmul(27,27,4)
-	FMOVQ 6464(R19), F30
+	FMOVQ 6528(R19), F30
 	FMOVQ F29, 768(RSP)
 	fmul(29,30,5)
+	PRFM 320(R26), PLDL1KEEP
 	FMOVQ F28, 784(RSP)
-	FMOVQ 6656(R19), F28
+	FMOVQ 6720(R19), F28
 	fmul(20,28,6)
 	fadd(25,25,27)
 	fadd(20,29,20)
 	fadd(20,25,20)
-	PRFM 6144(R26), PLDL1KEEP
 	fmul(25,26,2)
 	fmul(27,30,4)
-	FMOVQ 6528(R19), F29
+	FMOVQ 6592(R19), F29
 	fmul(29,29,5)
 	FMOVQ F1, 800(RSP)
-	FMOVQ 6720(R19), F1
+	FMOVQ 6784(R19), F1
 	FMOVQ F10, 816(RSP)
 	fmul(10,1,6)
 	fadd(25,25,27)
@@ -39519,7 +39697,7 @@ next:
 	fmul(2,31,2)
 	fmul(4,28,4)
 	fmul(5,1,5)
-	FMOVQ 6784(R19), F25
+	FMOVQ 6848(R19), F25
 	fmul(6,25,6)
 	fadd(2,2,4)
 	fadd(4,5,6)
@@ -39529,19 +39707,19 @@ next:
 	fadd(6,12,10)
 	FMOVQ 720(RSP), F8
 	fadd(2,8,2)
-	FMOVQ 4928(R19), F8
+	FMOVQ 4992(R19), F8
 	fmul(4,8,4)
 	fcmgt(8,14,4)
+	PRFM 6144(R26), PLDL1KEEP
 	bsl(8,4,14)
 	fsub(4,14,8)
 	fmul(9,24,8)
-	PRFM 6208(R26), PLDL1KEEP
 	fsub(5,5,9)
 	fmul(9,26,8)
 	fsub(6,6,9)
 	fmul(8,31,8)
 	fsub(2,2,8)
-	FMOVQ 5248(R19), F8
+	FMOVQ 5312(R19), F8
 	fmul(5,8,5)
 	fcmgt(8,15,5)
 	bsl(8,5,15)
@@ -39550,19 +39728,19 @@ next:
 	fsub(6,6,9)
 	fmul(8,28,8)
 	fsub(2,2,8)
-	FMOVQ 5568(R19), F8
+	FMOVQ 5632(R19), F8
 	fmul(6,8,6)
 	fcmgt(8,18,6)
 	bsl(8,6,18)
 	fsub(6,18,8)
 	fmul(1,1,8)
 	fsub(1,2,1)
-	FMOVQ 5888(R19), F2
+	FMOVQ 5952(R19), F2
 	fmul(1,2,1)
 	fcmgt(2,21,1)
+	PRFM 6208(R26), PLDL1KEEP
 	bsl(2,1,21)
 	fsub(1,21,2)
-	PRFM 6656(R26), PLDL1KEEP
 	FMOVQ 704(RSP), F2
 	fmul(4,4,2)
 	fmul(5,5,2)
@@ -39573,33 +39751,33 @@ next:
 	fsub(9,19,22)
 	FMOVQ 480(RSP), F10
 	fsub(11,16,10)
-	FMOVQ 6224(R19), F12
+	FMOVQ 6288(R19), F12
 	fmul(12,12,2)
-	FMOVQ 6288(R19), F14
+	FMOVQ 6352(R19), F14
 	fmul(15,14,8)
-	FMOVQ 6416(R19), F18
+	FMOVQ 6480(R19), F18
 	fmul(20,18,9)
-	FMOVQ 6608(R19), F21
+	FMOVQ 6672(R19), F21
 	fmul(24,21,11)
-	fadd(12,12,15)
 	PRFM 6912(R26), PLDL1KEEP
+	fadd(12,12,15)
 	fadd(15,20,24)
 	fadd(12,12,15)
 	fmul(15,14,2)
-	FMOVQ 6352(R19), F20
+	FMOVQ 6416(R19), F20
 	fmul(20,20,8)
-	FMOVQ 6480(R19), F24
+	FMOVQ 6544(R19), F24
 	fmul(25,24,9)
-	FMOVQ 6672(R19), F26
+	FMOVQ 6736(R19), F26
 	fmul(27,26,11)
 	fadd(15,15,20)
 	fadd(20,25,27)
 	fadd(15,15,20)
 	fmul(20,18,2)
 	fmul(25,24,8)
-	FMOVQ 6544(R19), F27
+	FMOVQ 6608(R19), F27
 	fmul(27,27,9)
-	FMOVQ 6736(R19), F28
+	FMOVQ 6800(R19), F28
 	fmul(29,28,11)
 	fadd(20,20,25)
 	fadd(25,27,29)
@@ -39607,7 +39785,7 @@ next:
 	fmul(2,21,2)
 	fmul(8,26,8)
 	fmul(9,28,9)
-	FMOVQ 6800(R19), F25
+	FMOVQ 6864(R19), F25
 	fmul(11,25,11)
 	fadd(2,2,8)
 	fadd(8,9,11)
@@ -39619,7 +39797,7 @@ next:
 	fadd(8,8,20)
 	FMOVQ 800(RSP), F9
 	fadd(2,9,2)
-	FMOVQ 4944(R19), F9
+	FMOVQ 5008(R19), F9
 	fmul(3,9,3)
 	fcmgt(9,13,3)
 	bsl(9,3,13)
@@ -39630,7 +39808,7 @@ next:
 	fsub(8,8,11)
 	fmul(9,21,9)
 	fsub(2,2,9)
-	FMOVQ 5264(R19), F9
+	FMOVQ 5328(R19), F9
 	fmul(7,9,7)
 	fcmgt(9,17,7)
 	bsl(9,7,17)
@@ -39639,15 +39817,15 @@ next:
 	fsub(8,8,11)
 	fmul(9,26,9)
 	fsub(2,2,9)
-	PRFM 7424(R26), PLDL1KEEP
-	FMOVQ 5584(R19), F9
+	FMOVQ 5648(R19), F9
 	fmul(8,9,8)
+	PRFM 7424(R26), PLDL1KEEP
 	fcmgt(9,19,8)
 	bsl(9,8,19)
 	fsub(8,19,9)
 	fmul(9,28,9)
 	fsub(2,2,9)
-	FMOVQ 5904(R19), F9
+	FMOVQ 5968(R19), F9
 	fmul(2,9,2)
 	fcmgt(9,16,2)
 	bsl(9,2,16)
@@ -39657,10 +39835,10 @@ next:
 	fmul(7,7,9)
 	fmul(8,8,9)
 	fmul(2,2,9)
-	FMOVQ F4, 5056(R19)
-	FMOVQ F5, 5376(R19)
-	FMOVQ F6, 5696(R19)
-	FMOVQ F1, 6016(R19)
+	FMOVQ F4, 5120(R19)
+	FMOVQ F5, 5440(R19)
+	FMOVQ F6, 5760(R19)
+	FMOVQ F1, 6080(R19)
 	FMOVQ 784(RSP), F9
 	fsub(9,4,9)
 	FMOVQ 768(RSP), F11
@@ -39672,11 +39850,11 @@ next:
 	FMOVQ 496(RSP), F14
 	FMOVQ 320(R19), F15
 	fmul(16,14,15)
-	PRFM 6720(R26), PLDL1KEEP
 	FMOVQ 672(RSP), F17
 	FMOVQ 384(R19), F18
 	fmul(19,17,18)
 	fadd(16,16,19)
+	PRFM 6976(R26), PLDL1KEEP
 	FMOVQ 656(RSP), F19
 	FMOVQ 448(R19), F20
 	fmul(21,19,20)
@@ -39689,9 +39867,9 @@ next:
 	FMOVQ 640(R19), F17
 	fmul(19,19,17)
 	fadd(14,14,19)
-	FMOVQ 2880(R19), F19
-	fsub(16,16,19)
 	FMOVQ 2944(R19), F19
+	fsub(16,16,19)
+	FMOVQ 3008(R19), F19
 	fsub(14,14,19)
 	FMOVQ 592(RSP), F19
 	FMOVQ 128(R19), F25
@@ -39704,44 +39882,43 @@ next:
 	FMOVQ 256(R19), F28
 	fmul(26,26,28)
 	fadd(19,19,26)
-	FMOVQ 3904(R19), F26
+	FMOVQ 3968(R19), F26
 	fmul(19,19,26)
 	fadd(4,4,5)
 	fadd(1,6,1)
 	fadd(1,4,1)
-	PRFM 6976(R26), PLDL1KEEP
 	fadd(4,9,11)
 	fadd(5,12,13)
 	fadd(4,4,5)
-	FMOVQ 5120(R19), F5
+	PRFM 7232(R26), PLDL1KEEP
+	FMOVQ 5184(R19), F5
 	fmul(5,9,5)
-	FMOVQ 5440(R19), F6
+	FMOVQ 5504(R19), F6
 	fmul(6,11,6)
-	FMOVQ 5760(R19), F29
+	FMOVQ 5824(R19), F29
 	fmul(29,12,29)
-	FMOVQ 6080(R19), F30
+	FMOVQ 6144(R19), F30
 	fmul(30,13,30)
 	fadd(5,5,6)
 	fadd(6,29,30)
 	fadd(5,5,6)
-	FMOVQ 5184(R19), F6
+	FMOVQ 5248(R19), F6
 	fmul(6,9,6)
-	FMOVQ 5504(R19), F9
+	FMOVQ 5568(R19), F9
 	fmul(9,11,9)
-	FMOVQ 5824(R19), F11
+	FMOVQ 5888(R19), F11
 	fmul(11,12,11)
-	FMOVQ 6144(R19), F12
+	FMOVQ 6208(R19), F12
 	fmul(12,13,12)
 	fadd(6,6,9)
 	fadd(9,11,12)
 	fadd(6,6,9)
-	FMOVQ F3, 5072(R19)
-	FMOVQ F7, 5392(R19)
-	FMOVQ F8, 5712(R19)
-	FMOVQ F2, 6032(R19)
+	FMOVQ F3, 5136(R19)
+	FMOVQ F7, 5456(R19)
+	FMOVQ F8, 5776(R19)
+	FMOVQ F2, 6096(R19)
 	fsub(0,3,0)
 	fsub(9,7,23)
-	PRFM 7232(R26), PLDL1KEEP
 	fsub(11,8,22)
 	fsub(10,2,10)
 	FMOVQ 512(RSP), F12
@@ -39750,6 +39927,7 @@ next:
 	FMOVQ 544(RSP), F23
 	FMOVQ 400(R19), F29
 	fmul(30,23,29)
+	PRFM 7488(R26), PLDL1KEEP
 	fadd(22,22,30)
 	FMOVQ 528(RSP), F30
 	FMOVQ 464(R19), F31
@@ -39763,9 +39941,9 @@ next:
 	FMOVQ 656(R19), F23
 	fmul(30,30,23)
 	fadd(12,12,30)
-	FMOVQ 2896(R19), F30
-	fsub(22,22,30)
 	FMOVQ 2960(R19), F30
+	fsub(22,22,30)
+	FMOVQ 3024(R19), F30
 	fsub(12,12,30)
 	FMOVQ 640(RSP), F30
 	FMOVQ 144(R19), F23
@@ -39778,138 +39956,137 @@ next:
 	FMOVQ 272(R19), F13
 	fmul(31,31,13)
 	fadd(30,30,31)
-	FMOVQ 3920(R19), F31
+	FMOVQ 3984(R19), F31
 	fmul(30,30,31)
-	PRFM 7488(R26), PLDL1KEEP
 	fadd(3,3,7)
 	fadd(2,8,2)
 	fadd(2,3,2)
 	fadd(3,0,9)
 	fadd(7,11,10)
+	PRFM 6400(R26), PLDL1KEEP
 	fadd(3,3,7)
-	FMOVQ 5136(R19), F7
+	FMOVQ 5200(R19), F7
 	fmul(7,0,7)
-	FMOVQ 5456(R19), F8
+	FMOVQ 5520(R19), F8
 	fmul(8,9,8)
-	FMOVQ 5776(R19), F31
+	FMOVQ 5840(R19), F31
 	fmul(31,11,31)
-	FMOVQ 6096(R19), F13
+	FMOVQ 6160(R19), F13
 	fmul(13,10,13)
 	fadd(7,7,8)
 	fadd(8,31,13)
 	fadd(7,7,8)
-	FMOVQ 5200(R19), F8
+	FMOVQ 5264(R19), F8
 	fmul(0,0,8)
-	FMOVQ 5520(R19), F8
+	FMOVQ 5584(R19), F8
 	fmul(8,9,8)
-	FMOVQ 5840(R19), F9
+	FMOVQ 5904(R19), F9
 	fmul(9,11,9)
-	FMOVQ 6160(R19), F11
+	FMOVQ 6224(R19), F11
 	fmul(10,10,11)
 	fadd(0,0,8)
 	fadd(8,9,10)
 	fadd(0,0,8)
-	PRFM 6400(R26), PLDL1KEEP
-	FMOVQ 4352(R19), F8
+	FMOVQ 4416(R19), F8
 	fmul(8,8,4)
-	FMOVQ 4416(R19), F9
+	FMOVQ 4480(R19), F9
 	fmul(9,9,5)
-	FMOVQ 4480(R19), F10
+	FMOVQ 4544(R19), F10
 	fmul(10,10,6)
 	fadd(9,9,10)
 	fadd(8,8,9)
+	PRFM 6656(R26), PLDL1KEEP
 	fadd(8,16,8)
-	FMOVQ 4544(R19), F9
+	FMOVQ 4608(R19), F9
 	fmul(9,9,4)
-	FMOVQ 4608(R19), F10
+	FMOVQ 4672(R19), F10
 	fmul(10,10,5)
-	FMOVQ 4672(R19), F11
+	FMOVQ 4736(R19), F11
 	fmul(11,11,6)
 	fadd(10,10,11)
 	fadd(9,9,10)
 	fadd(9,14,9)
-	FMOVQ 4736(R19), F10
+	FMOVQ 4800(R19), F10
 	fmul(10,10,4)
-	FMOVQ 4800(R19), F11
+	FMOVQ 4864(R19), F11
 	fmul(11,11,5)
-	FMOVQ 4864(R19), F13
+	FMOVQ 4928(R19), F13
 	fmul(13,13,6)
 	fadd(11,11,13)
 	fadd(10,10,11)
-	PRFM 6464(R26), PLDL1KEEP
 	fadd(10,19,10)
-	FMOVQ 3008(R19), F11
-	FMOVQ 3072(R19), F13
-	FMOVQ 3136(R19), F14
-	FMOVQ 4368(R19), F16
+	FMOVQ 3072(R19), F11
+	FMOVQ 3136(R19), F13
+	FMOVQ 3200(R19), F14
+	PRFM 6464(R26), PLDL1KEEP
+	FMOVQ 4432(R19), F16
 	fmul(16,16,3)
-	FMOVQ 4432(R19), F19
+	FMOVQ 4496(R19), F19
 	fmul(19,19,7)
-	FMOVQ 4496(R19), F31
+	FMOVQ 4560(R19), F31
 	fmul(31,31,0)
 	fadd(19,19,31)
 	fadd(16,16,19)
 	fadd(16,22,16)
-	FMOVQ 4560(R19), F19
+	FMOVQ 4624(R19), F19
 	fmul(19,19,3)
-	FMOVQ 4624(R19), F22
+	FMOVQ 4688(R19), F22
 	fmul(22,22,7)
-	FMOVQ 4688(R19), F31
+	FMOVQ 4752(R19), F31
 	fmul(31,31,0)
 	fadd(22,22,31)
 	fadd(19,19,22)
-	PRFM 2816(R26), PLDL1KEEP
 	fadd(12,12,19)
-	FMOVQ 4752(R19), F19
+	FMOVQ 4816(R19), F19
 	fmul(19,19,3)
-	FMOVQ 4816(R19), F22
+	FMOVQ 4880(R19), F22
 	fmul(22,22,7)
-	FMOVQ 4880(R19), F31
+	FMOVQ 4944(R19), F31
 	fmul(31,31,0)
+	PRFM 6720(R26), PLDL1KEEP
 	fadd(22,22,31)
 	fadd(19,19,22)
 	fadd(19,30,19)
-	FMOVQ 3024(R19), F22
-	FMOVQ 3088(R19), F30
-	FMOVQ 3152(R19), F31
-	FMOVQ 3968(R19), F29
+	FMOVQ 3088(R19), F22
+	FMOVQ 3152(R19), F30
+	FMOVQ 3216(R19), F31
+	FMOVQ 4032(R19), F29
 	fmul(29,29,8)
-	FMOVQ 4032(R19), F23
+	FMOVQ 4096(R19), F23
 	FMOVQ F0, 608(RSP)
 	fmul(0,23,9)
 	FMOVQ F7, 624(RSP)
-	FMOVQ 4160(R19), F7
+	FMOVQ 4224(R19), F7
 	fmul(26,7,10)
 	fadd(0,0,26)
-	PRFM 3840(R26), PLDL1KEEP
 	fadd(0,29,0)
 	fmul(23,23,8)
-	FMOVQ 4096(R19), F26
+	FMOVQ 4160(R19), F26
 	fmul(26,26,9)
-	FMOVQ 4224(R19), F29
+	FMOVQ 4288(R19), F29
 	FMOVQ F3, 640(RSP)
 	fmul(3,29,10)
 	fadd(3,26,3)
 	fadd(3,23,3)
 	fmul(7,7,8)
 	fmul(23,29,9)
-	FMOVQ 4288(R19), F26
+	PRFM 2816(R26), PLDL1KEEP
+	FMOVQ 4352(R19), F26
 	fmul(26,26,10)
 	fadd(23,23,26)
 	fadd(7,7,23)
 	fsub(0,11,0)
 	fsub(3,13,3)
 	fsub(7,14,7)
-	FMOVQ 2816(R19), F23
+	FMOVQ 2880(R19), F23
 	fmul(8,8,23)
 	fmul(9,9,23)
 	fmul(10,10,23)
 	fsub(8,11,8)
 	fsub(9,13,9)
 	fsub(10,14,10)
-	FMOVQ 2752(R19), F23
+	FMOVQ 2816(R19), F23
 	fmul(1,1,23)
-	PRFM 2880(R26), PLDL1KEEP
 	fmul(23,0,0)
 	fmul(26,3,3)
 	fmul(29,7,7)
@@ -39919,6 +40096,7 @@ next:
 	fcmgt(23,1,23)
 	fmul(26,8,8)
 	fmul(29,9,9)
+	PRFM 3840(R26), PLDL1KEEP
 	fmul(17,10,10)
 	fadd(17,29,17)
 	fadd(17,26,17)
@@ -39932,45 +40110,45 @@ next:
 	bit(8,0,23)
 	bit(9,3,23)
 	bsl(23,7,1)
-	PRFM 3904(R26), PLDL1KEEP
-	FMOVQ 3984(R19), F0
+	FMOVQ 4048(R19), F0
 	fmul(0,0,16)
-	FMOVQ 4048(R19), F1
+	FMOVQ 4112(R19), F1
 	fmul(3,1,12)
-	FMOVQ 4176(R19), F7
+	FMOVQ 4240(R19), F7
 	fmul(10,7,19)
 	fadd(3,3,10)
 	fadd(0,0,3)
 	fmul(1,1,16)
-	FMOVQ 4112(R19), F3
+	FMOVQ 4176(R19), F3
 	fmul(3,3,12)
-	FMOVQ 4240(R19), F10
+	PRFM 2880(R26), PLDL1KEEP
+	FMOVQ 4304(R19), F10
 	fmul(26,10,19)
 	fadd(3,3,26)
 	fadd(1,1,3)
 	fmul(3,7,16)
 	fmul(7,10,12)
-	FMOVQ 4304(R19), F10
+	FMOVQ 4368(R19), F10
 	fmul(10,10,19)
 	fadd(7,7,10)
 	fadd(3,3,7)
 	fsub(0,22,0)
 	fsub(1,30,1)
 	fsub(3,31,3)
-	FMOVQ 2832(R19), F7
+	FMOVQ 2896(R19), F7
 	fmul(10,16,7)
 	fmul(12,12,7)
-	PRFM 4352(R26), PLDL1KEEP
 	fmul(7,19,7)
 	fsub(10,22,10)
 	fsub(12,30,12)
 	fsub(7,31,7)
-	FMOVQ 2768(R19), F16
+	FMOVQ 2832(R19), F16
 	fmul(2,2,16)
 	fmul(16,0,0)
 	fmul(19,1,1)
 	fmul(26,3,3)
 	fadd(19,19,26)
+	PRFM 3904(R26), PLDL1KEEP
 	fadd(16,16,19)
 	fsqrt(16,16)
 	fcmgt(16,2,16)
@@ -39984,18 +40162,18 @@ next:
 	fminnm(2,2,17)
 	fmul(10,10,2)
 	fmul(12,12,2)
-	PRFM 4608(R26), PLDL1KEEP
 	fmul(2,7,2)
 	bit(10,0,16)
 	bit(12,1,16)
 	bsl(16,3,2)
-	FMOVQ F8, 3008(R19)
-	FMOVQ F9, 3072(R19)
-	FMOVQ F23, 3136(R19)
+	FMOVQ F8, 3072(R19)
+	FMOVQ F9, 3136(R19)
+	FMOVQ F23, 3200(R19)
 	fsub(0,8,11)
 	fsub(1,9,13)
 	fsub(2,23,14)
 	fmul(3,25,4)
+	PRFM 4352(R26), PLDL1KEEP
 	fmul(7,27,4)
 	fmul(4,28,4)
 	fmul(8,15,0)
@@ -40009,7 +40187,6 @@ next:
 	fmul(1,1,11)
 	fadd(0,0,1)
 	fadd(1,3,8)
-	PRFM 3072(R26), PLDL1KEEP
 	fadd(3,7,9)
 	fadd(0,4,0)
 	FMOVQ 768(R19), F4
@@ -40026,6 +40203,7 @@ next:
 	fsub(4,9,4)
 	FMOVQ 960(R19), F9
 	fmul(13,9,0)
+	PRFM 4608(R26), PLDL1KEEP
 	FMOVQ 1024(R19), F14
 	fmul(17,14,3)
 	fsub(13,13,17)
@@ -40039,14 +40217,13 @@ next:
 	fmul(15,15,5)
 	fmul(17,18,5)
 	fmul(5,20,5)
-	PRFM 4416(R26), PLDL1KEEP
 	fmul(18,6,21)
 	fadd(15,15,18)
 	fmul(18,6,24)
 	fadd(17,17,18)
 	fmul(6,6,11)
 	fadd(5,5,6)
-	FMOVQ 3904(R19), F6
+	FMOVQ 3968(R19), F6
 	fmul(2,2,6)
 	fmul(6,2,25)
 	fadd(6,15,6)
@@ -40054,6 +40231,7 @@ next:
 	fadd(11,17,11)
 	fmul(2,2,28)
 	fadd(2,5,2)
+	PRFM 3072(R26), PLDL1KEEP
 	fadd(5,7,6)
 	fadd(7,8,11)
 	fadd(4,4,2)
@@ -40062,7 +40240,6 @@ next:
 	fadd(2,9,2)
 	FMOVQ 1088(R19), F9
 	fmul(9,1,9)
-	PRFM 4672(R26), PLDL1KEEP
 	FMOVQ 1152(R19), F11
 	fmul(11,3,11)
 	FMOVQ 1216(R19), F13
@@ -40085,9 +40262,10 @@ next:
 	fadd(3,14,3)
 	FMOVQ 80(RSP), F14
 	fadd(0,14,0)
-	FMOVQ F10, 3024(R19)
-	FMOVQ F12, 3088(R19)
-	FMOVQ F16, 3152(R19)
+	PRFM 4096(R26), PLDL1KEEP
+	FMOVQ F10, 3088(R19)
+	FMOVQ F12, 3152(R19)
+	FMOVQ F16, 3216(R19)
 	fsub(10,10,22)
 	fsub(12,12,30)
 	fsub(14,16,31)
@@ -40098,7 +40276,6 @@ next:
 	fmul(19,18,16)
 	FMOVQ 272(R19), F20
 	fmul(16,20,16)
-	PRFM 3136(R26), PLDL1KEEP
 	FMOVQ 336(R19), F21
 	fmul(22,21,10)
 	FMOVQ 400(R19), F23
@@ -40121,6 +40298,7 @@ next:
 	fmul(19,16,10)
 	FMOVQ 848(R19), F22
 	fmul(24,22,17)
+	PRFM 4416(R26), PLDL1KEEP
 	fsub(19,19,24)
 	fmul(22,22,12)
 	FMOVQ 720(R19), F24
@@ -40133,7 +40311,6 @@ next:
 	fmul(29,24,10)
 	FMOVQ 1040(R19), F30
 	fmul(31,30,17)
-	PRFM 4096(R26), PLDL1KEEP
 	fsub(29,29,31)
 	fmul(30,30,12)
 	FMOVQ 912(R19), F31
@@ -40153,8 +40330,9 @@ next:
 	fmul(26,30,27)
 	fadd(23,23,26)
 	fmul(26,30,28)
+	PRFM 4672(R26), PLDL1KEEP
 	fadd(25,25,26)
-	FMOVQ 3920(R19), F26
+	FMOVQ 3984(R19), F26
 	fmul(14,14,26)
 	fmul(15,14,15)
 	fadd(15,21,15)
@@ -40162,7 +40340,6 @@ next:
 	fadd(18,23,18)
 	fmul(14,14,20)
 	fadd(14,25,14)
-	PRFM 2560(R26), PLDL1KEEP
 	fadd(19,19,15)
 	fadd(20,22,18)
 	fadd(16,16,14)
@@ -40181,6 +40358,7 @@ next:
 	fsub(21,23,21)
 	FMOVQ 192(RSP), F23
 	fsub(22,23,22)
+	PRFM 3136(R26), PLDL1KEEP
 	FMOVQ 1296(R19), F23
 	fmul(12,12,23)
 	FMOVQ 1360(R19), F23
@@ -40191,7 +40369,6 @@ next:
 	fadd(12,23,12)
 	FMOVQ 160(RSP), F23
 	fadd(17,23,17)
-	PRFM 4160(R26), PLDL1KEEP
 	FMOVQ 144(RSP), F23
 	fadd(10,23,10)
 	FMOVQ 1472(R19), F23
@@ -40209,6 +40386,7 @@ next:
 	FMOVQ 1792(R19), F26
 	fmul(27,4,26)
 	fadd(24,24,27)
+	PRFM 4160(R26), PLDL1KEEP
 	fmul(5,5,25)
 	fmul(7,7,26)
 	fadd(5,5,7)
@@ -40217,7 +40395,6 @@ next:
 	fadd(4,5,4)
 	FMOVQ 320(RSP), F5
 	fsub(5,5,23)
-	PRFM 2624(R26), PLDL1KEEP
 	FMOVQ 304(RSP), F7
 	fsub(7,7,24)
 	FMOVQ 288(RSP), F23
@@ -40237,13 +40414,13 @@ next:
 	FMOVQ 2176(R19), F26
 	fmul(27,2,26)
 	fadd(24,24,27)
+	PRFM 1280(R26), PLDL1KEEP
 	fmul(6,6,25)
 	fmul(8,8,26)
 	fadd(6,6,8)
 	FMOVQ 1984(R19), F8
 	fmul(2,2,8)
 	fadd(2,6,2)
-	PRFM 1280(R26), PLDL1KEEP
 	FMOVQ 272(RSP), F6
 	fadd(6,6,23)
 	FMOVQ 256(RSP), F8
@@ -40281,13 +40458,12 @@ next:
 	zip2d(7,25,27)
 	zip2d(13,13,28)
 	FSTPQ (F7, F13), 0(R1)
+	PRFM 1344(R26), PLDL1KEEP
 	FSTPD (F9, F11), 0(R2)
 	FSTPD (F5, F4), 16(R2)
 	zip2d(7,9,11)
 	zip2d(4,5,4)
-	FMOVQ F7, 0(R3)
-	PRFM 1344(R26), PLDL1KEEP
-	FMOVQ F4, 16(R3)
+	FSTPQ (F7, F4), 0(R3)
 	FMOVQ 64(R19), F4
 	smax(4,4,24)
 	zip1(5,1,3)
@@ -40321,9 +40497,9 @@ next:
 	FSTPD (F1, F3), 0(R2)
 	FSTPD (F6, F2), 16(R2)
 	zip2d(1,1,3)
+	PRFM 1536(R26), PLDL1KEEP
 	zip2d(2,6,2)
 	FSTPQ (F1, F2), 0(R3)
-	PRFM 1536(R26), PLDL1KEEP
 	FMOVQ 1488(R19), F1
 	fmul(1,19,1)
 	FMOVQ 1680(R19), F2
@@ -40345,13 +40521,13 @@ next:
 	FMOVQ 1616(R19), F4
 	fmul(4,16,4)
 	fadd(3,3,4)
+	PRFM 1792(R26), PLDL1KEEP
 	FMOVQ 416(RSP), F4
 	fsub(1,4,1)
 	FMOVQ 400(RSP), F4
 	fsub(2,4,2)
 	FMOVQ 384(RSP), F4
 	fsub(3,4,3)
-	PRFM 1792(R26), PLDL1KEEP
 	FMOVQ 1872(R19), F4
 	fmul(4,15,4)
 	FMOVQ 2064(R19), F5
@@ -40373,11 +40549,11 @@ next:
 	FMOVQ 2000(R19), F6
 	fmul(6,14,6)
 	fadd(0,0,6)
+	PRFM 1600(R26), PLDL1KEEP
 	FMOVQ 336(RSP), F6
 	fadd(4,6,4)
 	FMOVQ 352(RSP), F6
 	fadd(5,6,5)
-	PRFM 1600(R26), PLDL1KEEP
 	FMOVQ 368(RSP), F6
 	fadd(0,6,0)
 	FMOVQ 16(R19), F6
@@ -40415,8 +40591,9 @@ next:
 	FSTPD (F1, F2), 16(R2)
 	zip2d(3,11,13)
 	zip2d(1,1,2)
-	FSTPQ (F3, F1), 0(R3)
+	FMOVQ F3, 0(R3)
 	PRFM 1856(R26), PLDL1KEEP
+	FMOVQ F1, 16(R3)
 	FMOVQ 80(R19), F1
 	orn(1,1,7)
 	smax(1,1,24)
@@ -40458,11 +40635,11 @@ next:
 	ADD $32, R25
 	ANDS $63, R25
 	BNE next
-	ADD $7680, R19
+	ADD $7744, R19
 	B next
 last:
 	VDUP R23, V0.S4
-	ADD $7744, R19, R26
+	ADD $7808, R19, R26
 	ADD R25<<1, R26
 	ADD R25, R26
 	PRFM 0(R26), PLDL1KEEP
@@ -40493,8 +40670,8 @@ last:
 	zip2d(2,2,12)
 	zip1d(4,4,6)
 	zip1(6,5,7)
-	PRFM 768(R26), PLDL1KEEP
 	zip1(10,9,11)
+	PRFM 768(R26), PLDL1KEEP
 	zip2(5,5,7)
 	zip2(7,9,11)
 	zip1d(9,6,10)
@@ -40523,9 +40700,9 @@ last:
 	zip1d(15,10,19)
 	zip2d(10,10,19)
 	zip1d(11,11,13)
-	PRFM 1024(R26), PLDL1KEEP
 	zip1(13,12,14)
 	zip1(17,16,18)
+	PRFM 1024(R26), PLDL1KEEP
 	zip2(12,12,14)
 	zip2(14,16,18)
 	zip1d(16,13,17)
@@ -40546,9 +40723,9 @@ last:
 	fmul(24,16,21)
 	fmul(25,13,22)
 	fsub(24,24,25)
-	PRFM 512(R26), PLDL1KEEP
 	FMOVQ 832(R19), F25
 	fmul(26,6,25)
+	PRFM 512(R26), PLDL1KEEP
 	FMOVQ 768(R19), F27
 	fmul(28,5,27)
 	fsub(26,26,28)
@@ -40568,14 +40745,14 @@ last:
 	fsub(20,16,9)
 	fsub(23,13,6)
 	fsub(24,12,5)
-	FMOVQ 5056(R19), F26
-	FMOVQ 5376(R19), F29
-	FMOVQ 5696(R19), F30
-	PRFM 4864(R26), PLDL1KEEP
-	FMOVQ 6016(R19), F31
+	FMOVQ 5120(R19), F26
+	FMOVQ 5440(R19), F29
+	FMOVQ 5760(R19), F30
+	FMOVQ 6080(R19), F31
+	PRFM 5120(R26), PLDL1KEEP
 	FMOVQ 2432(R19), F7
 	fneg(7,7)
-	FMOVQ 4992(R19), F3
+	FMOVQ 5056(R19), F3
 	FMOVQ 48(RSP), F1
 	FMOVQ F0, 80(RSP)
 	fadd(0,3,1)
@@ -40585,24 +40762,24 @@ last:
 	fcmgt0(12,12)
 	and16b(0,0,12)
 	bic(0,3,0)
-	FMOVQ 5312(R19), F3
+	FMOVQ 5376(R19), F3
 	FMOVQ F13, 112(RSP)
 	fadd(13,3,1)
 	fcmlt0(13,13)
 	and16b(13,13,12)
 	bic(3,3,13)
-	FMOVQ 5632(R19), F13
+	FMOVQ 5696(R19), F13
 	FMOVQ F16, 128(RSP)
 	fadd(16,13,1)
 	fcmlt0(16,16)
 	and16b(16,16,12)
-	PRFM 5376(R26), PLDL1KEEP
 	bic(13,13,16)
-	FMOVQ 5952(R19), F16
+	FMOVQ 6016(R19), F16
 	fadd(1,16,1)
 	fcmlt0(1,1)
 	and16b(1,1,12)
 	bic(1,16,1)
+	PRFM 5376(R26), PLDL1KEEP
 	FMOVQ 128(R19), F16
 	FMOVQ F5, 144(RSP)
 	fmul(5,14,16)
@@ -40625,7 +40802,6 @@ last:
 	FMOVQ 448(R19), F22
 	fmul(19,24,22)
 	fadd(10,10,19)
-	PRFM 5632(R26), PLDL1KEEP
 	FMOVQ 512(R19), F19
 	fmul(21,20,19)
 	FMOVQ F4, 240(RSP)
@@ -40637,31 +40813,32 @@ last:
 	FMOVQ F8, 272(RSP)
 	fmul(8,24,21)
 	fadd(2,2,8)
-	FMOVQ 5120(R19), F8
+	PRFM 5632(R26), PLDL1KEEP
+	FMOVQ 5184(R19), F8
 	fmul(28,8,10)
-	FMOVQ 5184(R19), F25
+	FMOVQ 5248(R19), F25
 	fmul(27,25,2)
 	fadd(27,28,27)
 	fadd(27,27,5)
-	FMOVQ 5440(R19), F28
-	fmul(25,28,10)
 	FMOVQ 5504(R19), F28
+	fmul(25,28,10)
+	FMOVQ 5568(R19), F28
 	fmul(28,28,2)
 	fadd(25,25,28)
 	fadd(25,25,5)
-	FMOVQ 5760(R19), F28
+	FMOVQ 5824(R19), F28
 	fmul(28,28,10)
-	FMOVQ 5824(R19), F8
+	FMOVQ 5888(R19), F8
 	fmul(8,8,2)
-	PRFM 5888(R26), PLDL1KEEP
 	fadd(8,28,8)
 	fadd(8,8,5)
-	FMOVQ 6080(R19), F28
-	fmul(10,28,10)
 	FMOVQ 6144(R19), F28
+	fmul(10,28,10)
+	FMOVQ 6208(R19), F28
 	fmul(2,28,2)
 	fadd(2,10,2)
 	fadd(2,2,5)
+	PRFM 5888(R26), PLDL1KEEP
 	fcmgt0(5,0)
 	FMOVQ 64(RSP), F10
 	FMOVQ 2240(R19), F28
@@ -40680,7 +40857,6 @@ last:
 	fcmgt(13,0,7)
 	bsl(13,0,7)
 	fcmgt0(0,1)
-	PRFM 5120(R26), PLDL1KEEP
 	bsl(0,10,28)
 	fmul(0,1,0)
 	fcmgt(1,0,7)
@@ -40688,6 +40864,7 @@ last:
 	fcmgt(0,3,5)
 	bsl(0,5,3)
 	fcmgt(7,1,13)
+	PRFM 4864(R26), PLDL1KEEP
 	bsl(7,13,1)
 	fcmgt(10,7,0)
 	bsl(10,0,7)
@@ -40704,35 +40881,35 @@ last:
 	fmul(10,26,2)
 	fmul(12,29,2)
 	fmul(13,30,2)
-	PRFM 2048(R26), PLDL1KEEP
 	fmul(2,31,2)
-	FMOVQ 6848(R19), F25
+	PRFM 2048(R26), PLDL1KEEP
+	FMOVQ 6912(R19), F25
 	fmul(25,25,5)
-	FMOVQ 6912(R19), F27
+	FMOVQ 6976(R19), F27
 	fmul(28,27,3)
-	FMOVQ 7040(R19), F7
+	FMOVQ 7104(R19), F7
 	fmul(9,7,8)
-	FMOVQ 7232(R19), F6
+	FMOVQ 7296(R19), F6
 	fmul(16,6,1)
 	fadd(25,25,28)
 	fadd(9,9,16)
 	fadd(9,25,9)
 	fmul(16,27,5)
-	PRFM 2304(R26), PLDL1KEEP
-	FMOVQ 6976(R19), F25
+	FMOVQ 7040(R19), F25
 	fmul(25,25,3)
-	FMOVQ 7104(R19), F27
+	FMOVQ 7168(R19), F27
 	fmul(28,27,8)
-	FMOVQ 7296(R19), F21
+	FMOVQ 7360(R19), F21
 	fmul(4,21,1)
 	fadd(16,16,25)
 	fadd(4,28,4)
 	fadd(4,16,4)
 	fmul(7,7,5)
 	fmul(16,27,3)
-	FMOVQ 7168(R19), F25
+	FMOVQ 7232(R19), F25
 	fmul(25,25,8)
-	FMOVQ 7360(R19), F27
+	PRFM 2304(R26), PLDL1KEEP
+	FMOVQ 7424(R19), F27
 	fmul(28,27,1)
 	fadd(7,7,16)
 	fadd(16,25,28)
@@ -40740,7 +40917,7 @@ last:
 	fmul(6,6,5)
 	fmul(16,21,3)
 	fmul(21,27,8)
-	FMOVQ 7424(R19), F25
+	FMOVQ 7488(R19), F25
 	fmul(25,25,1)
 	fadd(6,6,16)
 	fadd(16,21,25)
@@ -40748,7 +40925,6 @@ last:
 	fsub(9,26,9)
 	fsub(4,29,4)
 	fsub(7,30,7)
-	PRFM 256(R26), PLDL1KEEP
 	fsub(6,31,6)
 	fcmgt(16,4,9)
 	bsl(16,9,4)
@@ -40759,30 +40935,31 @@ last:
 	fcmge0(16,25)
 	bit(10,9,16)
 	bit(12,4,16)
+	PRFM 256(R26), PLDL1KEEP
 	bit(13,7,16)
 	bsl(16,6,2)
 	fsub(2,10,26)
 	fsub(4,12,29)
-	PRFM 6144(R26), PLDL1KEEP
 	fsub(6,13,30)
 	fsub(7,16,31)
-	FMOVQ 6208(R19), F9
+	FMOVQ 6272(R19), F9
 	fmul(9,9,2)
-	FMOVQ 6272(R19), F21
+	FMOVQ 6336(R19), F21
 	fmul(25,21,4)
-	FMOVQ 6400(R19), F27
+	FMOVQ 6464(R19), F27
 	fmul(28,27,6)
-	FMOVQ 6592(R19), F19
+	FMOVQ 6656(R19), F19
 	fmul(22,19,7)
 	fadd(9,9,25)
 	fadd(22,28,22)
 	fadd(9,9,22)
 	fmul(22,21,2)
-	FMOVQ 6336(R19), F25
+	PRFM 6144(R26), PLDL1KEEP
+	FMOVQ 6400(R19), F25
 	fmul(25,25,4)
-	FMOVQ 6464(R19), F28
+	FMOVQ 6528(R19), F28
 	fmul(15,28,6)
-	FMOVQ 6656(R19), F11
+	FMOVQ 6720(R19), F11
 	FMOVQ F24, 288(RSP)
 	fmul(24,11,7)
 	fadd(22,22,25)
@@ -40790,20 +40967,19 @@ last:
 	fadd(15,22,15)
 	fmul(22,27,2)
 	fmul(24,28,4)
-	FMOVQ 6528(R19), F25
+	FMOVQ 6592(R19), F25
 	fmul(25,25,6)
 	FMOVQ F23, 304(RSP)
-	FMOVQ 6720(R19), F23
+	FMOVQ 6784(R19), F23
 	FMOVQ F20, 320(RSP)
 	fmul(20,23,7)
 	fadd(22,22,24)
 	fadd(20,25,20)
 	fadd(20,22,20)
-	PRFM 6656(R26), PLDL1KEEP
 	fmul(2,19,2)
 	fmul(4,11,4)
 	fmul(6,23,6)
-	FMOVQ 6784(R19), F22
+	FMOVQ 6848(R19), F22
 	fmul(7,22,7)
 	fadd(2,2,4)
 	fadd(4,6,7)
@@ -40812,7 +40988,8 @@ last:
 	fadd(3,3,15)
 	fadd(5,8,20)
 	fadd(1,1,2)
-	FMOVQ 4928(R19), F2
+	PRFM 6912(R26), PLDL1KEEP
+	FMOVQ 4992(R19), F2
 	fmul(2,2,4)
 	fcmgt(4,10,2)
 	bsl(4,2,10)
@@ -40823,24 +41000,24 @@ last:
 	fsub(5,5,6)
 	fmul(4,19,4)
 	fsub(1,1,4)
-	FMOVQ 5248(R19), F4
+	FMOVQ 5312(R19), F4
 	fmul(3,4,3)
 	fcmgt(4,12,3)
-	PRFM 6912(R26), PLDL1KEEP
 	bsl(4,3,12)
 	fsub(3,12,4)
 	fmul(6,28,4)
 	fsub(5,5,6)
 	fmul(4,11,4)
 	fsub(1,1,4)
-	FMOVQ 5568(R19), F4
+	FMOVQ 5632(R19), F4
 	fmul(4,4,5)
 	fcmgt(5,13,4)
 	bsl(5,4,13)
 	fsub(4,13,5)
 	fmul(5,23,5)
 	fsub(1,1,5)
-	FMOVQ 5888(R19), F5
+	PRFM 7168(R26), PLDL1KEEP
+	FMOVQ 5952(R19), F5
 	fmul(1,5,1)
 	fcmgt(5,16,1)
 	bsl(5,1,16)
@@ -40849,11 +41026,10 @@ last:
 	fmul(3,3,0)
 	fmul(4,4,0)
 	fmul(0,1,0)
-	FMOVQ F2, 5056(R19)
-	FMOVQ F3, 5376(R19)
-	FMOVQ F4, 5696(R19)
-	PRFM 7168(R26), PLDL1KEEP
-	FMOVQ F0, 6016(R19)
+	FMOVQ F2, 5120(R19)
+	FMOVQ F3, 5440(R19)
+	FMOVQ F4, 5760(R19)
+	FMOVQ F0, 6080(R19)
 	fsub(1,2,26)
 	fsub(5,3,29)
 	fsub(6,4,30)
@@ -40871,12 +41047,13 @@ last:
 	FMOVQ 576(R19), F14
 	fmul(15,17,14)
 	fadd(13,13,15)
+	PRFM 7424(R26), PLDL1KEEP
 	FMOVQ 640(R19), F15
 	fmul(16,18,15)
 	fadd(13,13,16)
-	FMOVQ 2880(R19), F16
-	fsub(9,9,16)
 	FMOVQ 2944(R19), F16
+	fsub(9,9,16)
+	FMOVQ 3008(R19), F16
 	fsub(13,13,16)
 	FMOVQ 320(RSP), F16
 	FMOVQ 128(R19), F17
@@ -40888,9 +41065,8 @@ last:
 	FMOVQ 288(RSP), F18
 	FMOVQ 256(R19), F20
 	fmul(18,18,20)
-	PRFM 7424(R26), PLDL1KEEP
 	fadd(16,16,18)
-	FMOVQ 3904(R19), F18
+	FMOVQ 3968(R19), F18
 	fmul(16,16,18)
 	fadd(2,2,3)
 	fadd(0,4,0)
@@ -40898,94 +41074,95 @@ last:
 	fadd(2,1,5)
 	fadd(3,6,7)
 	fadd(2,2,3)
-	FMOVQ 5120(R19), F3
+	FMOVQ 5184(R19), F3
 	fmul(3,1,3)
-	FMOVQ 5440(R19), F4
-	fmul(4,5,4)
-	FMOVQ 5760(R19), F21
-	fmul(21,6,21)
-	FMOVQ 6080(R19), F22
-	fmul(22,7,22)
-	fadd(3,3,4)
-	fadd(4,21,22)
-	fadd(3,3,4)
-	FMOVQ 5184(R19), F4
-	fmul(1,1,4)
 	FMOVQ 5504(R19), F4
 	fmul(4,5,4)
-	FMOVQ 5824(R19), F5
+	FMOVQ 5824(R19), F21
+	fmul(21,6,21)
+	FMOVQ 6144(R19), F22
+	fmul(22,7,22)
+	fadd(3,3,4)
+	PRFM 6400(R26), PLDL1KEEP
+	fadd(4,21,22)
+	fadd(3,3,4)
+	FMOVQ 5248(R19), F4
+	fmul(1,1,4)
+	FMOVQ 5568(R19), F4
+	fmul(4,5,4)
+	FMOVQ 5888(R19), F5
 	fmul(5,6,5)
-	FMOVQ 6144(R19), F6
+	FMOVQ 6208(R19), F6
 	fmul(6,7,6)
 	fadd(1,1,4)
 	fadd(4,5,6)
 	fadd(1,1,4)
-	PRFM 6400(R26), PLDL1KEEP
-	FMOVQ 4352(R19), F4
+	FMOVQ 4416(R19), F4
 	fmul(4,4,2)
-	FMOVQ 4416(R19), F5
+	FMOVQ 4480(R19), F5
 	fmul(5,5,3)
-	FMOVQ 4480(R19), F6
+	FMOVQ 4544(R19), F6
 	fmul(6,6,1)
 	fadd(5,5,6)
 	fadd(4,4,5)
 	fadd(4,9,4)
-	FMOVQ 4544(R19), F5
+	FMOVQ 4608(R19), F5
 	fmul(5,5,2)
-	FMOVQ 4608(R19), F6
+	FMOVQ 4672(R19), F6
 	fmul(6,6,3)
-	FMOVQ 4672(R19), F7
+	FMOVQ 4736(R19), F7
 	fmul(7,7,1)
+	PRFM 6656(R26), PLDL1KEEP
 	fadd(6,6,7)
 	fadd(5,5,6)
 	fadd(5,13,5)
-	FMOVQ 4736(R19), F6
+	FMOVQ 4800(R19), F6
 	fmul(6,6,2)
-	FMOVQ 4800(R19), F7
+	FMOVQ 4864(R19), F7
 	fmul(7,7,3)
-	FMOVQ 4864(R19), F9
+	FMOVQ 4928(R19), F9
 	fmul(9,9,1)
-	PRFM 2816(R26), PLDL1KEEP
 	fadd(7,7,9)
 	fadd(6,6,7)
 	fadd(6,16,6)
-	FMOVQ 3008(R19), F7
-	FMOVQ 3072(R19), F9
-	FMOVQ 3136(R19), F13
-	FMOVQ 3968(R19), F16
+	FMOVQ 3072(R19), F7
+	FMOVQ 3136(R19), F9
+	FMOVQ 3200(R19), F13
+	FMOVQ 4032(R19), F16
 	fmul(16,16,4)
-	FMOVQ 4032(R19), F21
+	FMOVQ 4096(R19), F21
 	fmul(22,21,5)
-	FMOVQ 4160(R19), F23
+	FMOVQ 4224(R19), F23
 	fmul(24,23,6)
+	PRFM 2816(R26), PLDL1KEEP
 	fadd(22,22,24)
 	fadd(16,16,22)
 	fmul(21,21,4)
-	FMOVQ 4096(R19), F22
+	FMOVQ 4160(R19), F22
 	fmul(22,22,5)
-	FMOVQ 4224(R19), F24
+	FMOVQ 4288(R19), F24
 	fmul(25,24,6)
 	fadd(22,22,25)
 	fadd(21,21,22)
 	fmul(22,23,4)
-	PRFM 3840(R26), PLDL1KEEP
 	fmul(23,24,5)
-	FMOVQ 4288(R19), F24
+	FMOVQ 4352(R19), F24
 	fmul(24,24,6)
 	fadd(23,23,24)
 	fadd(22,22,23)
 	fsub(16,7,16)
 	fsub(21,9,21)
 	fsub(22,13,22)
-	FMOVQ 2816(R19), F23
+	FMOVQ 2880(R19), F23
 	fmul(4,4,23)
 	fmul(5,5,23)
 	fmul(6,6,23)
 	fsub(4,7,4)
 	fsub(5,9,5)
 	fsub(6,13,6)
-	FMOVQ 2752(R19), F23
+	FMOVQ 2816(R19), F23
 	fmul(0,0,23)
+	PRFM 3840(R26), PLDL1KEEP
 	fmul(23,16,16)
 	fmul(24,21,21)
 	fmul(25,22,22)
@@ -40993,7 +41170,6 @@ last:
 	fadd(23,23,24)
 	fsqrt(23,23)
 	fcmgt(23,0,23)
-	PRFM 4352(R26), PLDL1KEEP
 	fmul(24,4,4)
 	fmul(25,5,5)
 	fmul(26,6,6)
@@ -41009,16 +41185,16 @@ last:
 	bit(4,16,23)
 	bit(5,21,23)
 	bsl(23,22,0)
-	FMOVQ F4, 3008(R19)
-	FMOVQ F5, 3072(R19)
-	FMOVQ F23, 3136(R19)
+	FMOVQ F4, 3072(R19)
+	FMOVQ F5, 3136(R19)
+	FMOVQ F23, 3200(R19)
+	PRFM 4352(R26), PLDL1KEEP
 	fsub(0,4,7)
 	fsub(4,5,9)
 	fsub(5,23,13)
 	fmul(6,17,2)
 	fmul(7,19,2)
 	fmul(2,20,2)
-	PRFM 4608(R26), PLDL1KEEP
 	fmul(9,8,0)
 	fmul(13,10,0)
 	fmul(0,11,0)
@@ -41040,6 +41216,7 @@ last:
 	FMOVQ 704(R19), F13
 	fmul(16,13,0)
 	fsub(9,9,16)
+	PRFM 4608(R26), PLDL1KEEP
 	fmul(13,13,6)
 	fmul(2,2,4)
 	fsub(2,13,2)
@@ -41047,7 +41224,6 @@ last:
 	fmul(16,13,0)
 	FMOVQ 1024(R19), F21
 	fmul(22,21,6)
-	PRFM 3072(R26), PLDL1KEEP
 	fsub(16,16,22)
 	fmul(21,21,4)
 	FMOVQ 896(R19), F22
@@ -41068,12 +41244,12 @@ last:
 	fmul(3,5,18)
 	fmul(5,3,17)
 	fadd(5,8,5)
+	PRFM 3072(R26), PLDL1KEEP
 	fmul(8,3,19)
 	fadd(8,10,8)
 	fmul(3,3,20)
 	fadd(1,1,3)
 	fadd(3,7,5)
-	PRFM 4096(R26), PLDL1KEEP
 	fadd(7,9,8)
 	fadd(2,2,1)
 	fadd(5,16,5)
@@ -41095,6 +41271,7 @@ last:
 	fmul(4,4,12)
 	FMOVQ 1344(R19), F12
 	fmul(6,6,12)
+	PRFM 4096(R26), PLDL1KEEP
 	FMOVQ 1408(R19), F12
 	fmul(0,0,12)
 	FMOVQ 224(RSP), F12
@@ -41103,7 +41280,6 @@ last:
 	fadd(6,12,6)
 	FMOVQ 192(RSP), F12
 	fadd(0,12,0)
-	PRFM 2560(R26), PLDL1KEEP
 	FMOVQ 1472(R19), F12
 	fmul(12,3,12)
 	FMOVQ 1664(R19), F13
@@ -41124,12 +41300,12 @@ last:
 	fadd(3,3,7)
 	FMOVQ 1600(R19), F7
 	fmul(2,2,7)
+	PRFM 1280(R26), PLDL1KEEP
 	fadd(2,3,2)
 	FMOVQ 176(RSP), F3
 	fsub(3,3,12)
 	FMOVQ 160(RSP), F7
 	fsub(7,7,13)
-	PRFM 1280(R26), PLDL1KEEP
 	FMOVQ 144(RSP), F12
 	fsub(2,12,2)
 	FMOVQ 1856(R19), F12
@@ -41152,10 +41328,10 @@ last:
 	fadd(5,5,8)
 	FMOVQ 1984(R19), F8
 	fmul(1,1,8)
+	PRFM 1536(R26), PLDL1KEEP
 	fadd(1,5,1)
 	FMOVQ 128(RSP), F5
 	fadd(5,5,12)
-	PRFM 1536(R26), PLDL1KEEP
 	FMOVQ 112(RSP), F8
 	fadd(8,8,13)
 	FMOVQ 96(RSP), F12
@@ -41197,9 +41373,8 @@ last:
 	FSTPD (F3, F2), 16(R2)
 	zip2d(7,9,10)
 	zip2d(2,3,2)
-	FMOVQ F7, 0(R3)
 	PRFM 1792(R26), PLDL1KEEP
-	FMOVQ F2, 16(R3)
+	FSTPQ (F7, F2), 0(R3)
 	FMOVQ 64(R19), F2
 	orn(2,2,13)
 	smax(2,2,14)
@@ -41258,16 +41433,16 @@ TEXT ·PushContacts4NEON(SB), 0, $616-40
 next:
 	CMP $4, R23
 	BLE last
-	ADD $7744, R19, R26
+	ADD $7808, R19, R26
 	ADD R25<<1, R26
 	ADD R25, R26
 	PRFM 4864(R26), PLDL1KEEP
-	FMOVQ 5312(R19), F0
-	FMOVQ 4992(R19), F1
+	FMOVQ 5376(R19), F0
+	FMOVQ 5056(R19), F1
 	fcmgt(2,0,1)
 	bsl(2,1,0)
-	FMOVQ 5952(R19), F0
-	FMOVQ 5632(R19), F1
+	FMOVQ 6016(R19), F0
+	FMOVQ 5696(R19), F1
 	fcmgt(3,0,1)
 	bsl(3,1,0)
 	fcmgt(0,3,2)
@@ -41281,13 +41456,13 @@ next:
 	VDUP R23, V2.S4
 	FMOVQ 16(R24), F3
 	cmgt(2,2,3)
-	PRFM 5120(R26), PLDL1KEEP
-	FMOVQ 5328(R19), F3
-	FMOVQ 5008(R19), F4
+	PRFM 5376(R26), PLDL1KEEP
+	FMOVQ 5392(R19), F3
+	FMOVQ 5072(R19), F4
 	fcmgt(5,3,4)
 	bsl(5,4,3)
-	FMOVQ 5968(R19), F3
-	FMOVQ 5648(R19), F4
+	FMOVQ 6032(R19), F3
+	FMOVQ 5712(R19), F4
 	fcmgt(6,3,4)
 	bsl(6,4,3)
 	fcmgt(3,6,5)
@@ -41430,7 +41605,7 @@ next:
 	zip2(26,30,27)
 	zip1d(27,23,28)
 	zip2d(23,23,28)
-	PRFM 5184(R26), PLDL1KEEP
+	PRFM 5440(R26), PLDL1KEEP
 	zip1d(24,24,26)
 	zip1(26,25,29)
 	zip1(28,22,17)
@@ -41589,35 +41764,35 @@ next:
 	FMOVQ 656(R19), F25
 	fmul(4,4,25)
 	fadd(4,23,4)
-	FMOVQ 5120(R19), F23
+	FMOVQ 5184(R19), F23
 	fmul(25,23,14)
-	FMOVQ 5184(R19), F26
+	FMOVQ 5248(R19), F26
 	fmul(3,26,6)
 	fadd(3,25,3)
 	fadd(3,3,9)
-	FMOVQ 5440(R19), F25
+	FMOVQ 5504(R19), F25
 	fmul(31,25,14)
-	FMOVQ 5504(R19), F2
+	FMOVQ 5568(R19), F2
 	fmul(17,2,6)
 	fadd(17,31,17)
 	fadd(17,17,9)
-	FMOVQ 5760(R19), F31
+	FMOVQ 5824(R19), F31
 	fmul(29,31,14)
 	FMOVQ F7, 480(RSP)
-	FMOVQ 5824(R19), F7
+	FMOVQ 5888(R19), F7
 	FMOVQ F8, 496(RSP)
 	fmul(8,7,6)
 	PRFM 1024(R26), PLDL1KEEP
 	fadd(8,29,8)
 	fadd(8,8,9)
-	FMOVQ 6080(R19), F29
+	FMOVQ 6144(R19), F29
 	fmul(14,29,14)
 	FMOVQ F11, 512(RSP)
-	FMOVQ 6144(R19), F11
+	FMOVQ 6208(R19), F11
 	fmul(6,11,6)
 	fadd(6,14,6)
 	fadd(6,6,9)
-	FMOVQ 4992(R19), F9
+	FMOVQ 5056(R19), F9
 	FMOVQ 2240(R19), F14
 	fmul(10,9,14)
 	FMOVQ 2432(R19), F18
@@ -41632,7 +41807,7 @@ next:
 	fadd(3,3,15)
 	FMOVQ 32(R24), F15
 	bsl(9,3,15)
-	FMOVQ 5312(R19), F3
+	FMOVQ 5376(R19), F3
 	fmul(28,3,14)
 	PRFM 512(R26), PLDL1KEEP
 	fcmgt(30,28,18)
@@ -41642,7 +41817,7 @@ next:
 	and16b(3,3,10)
 	fadd(17,17,30)
 	bsl(3,17,15)
-	FMOVQ 5632(R19), F17
+	FMOVQ 5696(R19), F17
 	fmul(28,17,14)
 	fcmgt(30,28,18)
 	bsl(30,28,18)
@@ -41651,7 +41826,7 @@ next:
 	and16b(17,17,10)
 	fadd(8,8,30)
 	bsl(17,8,15)
-	FMOVQ 5952(R19), F8
+	FMOVQ 6016(R19), F8
 	fmul(14,8,14)
 	fcmgt(28,14,18)
 	bsl(28,14,18)
@@ -41661,31 +41836,31 @@ next:
 	fadd(6,6,28)
 	bsl(8,6,15)
 	PRFM 64(R26), PLDL1KEEP
-	FMOVQ 5136(R19), F6
+	FMOVQ 5200(R19), F6
 	fmul(10,6,22)
-	FMOVQ 5200(R19), F14
+	FMOVQ 5264(R19), F14
 	fmul(18,14,4)
 	fadd(10,10,18)
 	fadd(10,10,0)
-	FMOVQ 5456(R19), F18
+	FMOVQ 5520(R19), F18
 	fmul(28,18,22)
-	FMOVQ 5520(R19), F30
+	FMOVQ 5584(R19), F30
 	fmul(12,30,4)
 	fadd(12,28,12)
 	fadd(12,12,0)
-	FMOVQ 5776(R19), F28
+	FMOVQ 5840(R19), F28
 	fmul(13,28,22)
-	FMOVQ 5840(R19), F27
+	FMOVQ 5904(R19), F27
 	fmul(24,27,4)
 	fadd(13,13,24)
 	fadd(13,13,0)
-	FMOVQ 6096(R19), F24
+	FMOVQ 6160(R19), F24
 	fmul(22,24,22)
-	FMOVQ 6160(R19), F27
+	FMOVQ 6224(R19), F27
 	fmul(4,27,4)
 	fadd(4,22,4)
 	fadd(0,4,0)
-	FMOVQ 5008(R19), F4
+	FMOVQ 5072(R19), F4
 	FMOVQ 2256(R19), F22
 	fmul(27,4,22)
 	PRFM 832(R26), PLDL1KEEP
@@ -41700,7 +41875,7 @@ next:
 	and16b(4,4,27)
 	fadd(10,10,14)
 	bsl(4,10,15)
-	FMOVQ 5328(R19), F10
+	FMOVQ 5392(R19), F10
 	fmul(14,10,22)
 	fcmgt(24,14,30)
 	bsl(24,14,30)
@@ -41709,7 +41884,7 @@ next:
 	and16b(10,10,27)
 	fadd(12,12,24)
 	bsl(10,12,15)
-	FMOVQ 5648(R19), F12
+	FMOVQ 5712(R19), F12
 	fmul(14,12,22)
 	fcmgt(24,14,30)
 	bsl(24,14,30)
@@ -41719,7 +41894,7 @@ next:
 	and16b(12,12,27)
 	fadd(13,13,24)
 	bsl(12,13,15)
-	FMOVQ 5968(R19), F13
+	FMOVQ 6032(R19), F13
 	fmul(14,13,22)
 	fcmgt(22,14,30)
 	bsl(22,14,30)
@@ -41729,64 +41904,64 @@ next:
 	fadd(0,0,22)
 	bsl(1,0,15)
 	PRFM 576(R26), PLDL1KEEP
-	FMOVQ 6848(R19), F0
+	FMOVQ 6912(R19), F0
 	fmul(0,0,9)
-	FMOVQ 6912(R19), F13
+	FMOVQ 6976(R19), F13
 	fmul(14,13,3)
-	FMOVQ 7040(R19), F15
+	FMOVQ 7104(R19), F15
 	fmul(22,15,17)
-	FMOVQ 7232(R19), F24
+	FMOVQ 7296(R19), F24
 	fmul(27,24,8)
 	fadd(0,0,14)
 	fadd(14,22,27)
 	fadd(0,0,14)
 	fmul(13,13,9)
-	FMOVQ 6976(R19), F14
+	FMOVQ 7040(R19), F14
 	fmul(14,14,3)
-	FMOVQ 7104(R19), F22
+	FMOVQ 7168(R19), F22
 	fmul(27,22,17)
-	FMOVQ 7296(R19), F30
+	FMOVQ 7360(R19), F30
 	fmul(28,30,8)
 	fadd(13,13,14)
 	fadd(14,27,28)
 	fadd(13,13,14)
 	fmul(14,15,9)
 	fmul(15,22,3)
-	FMOVQ 7168(R19), F22
+	FMOVQ 7232(R19), F22
 	fmul(22,22,17)
-	FMOVQ 7360(R19), F27
+	FMOVQ 7424(R19), F27
 	fmul(28,27,8)
 	fadd(14,14,15)
 	fadd(15,22,28)
 	fadd(14,14,15)
 	PRFM 256(R26), PLDL1KEEP
-	FMOVQ 6864(R19), F15
+	FMOVQ 6928(R19), F15
 	fmul(15,15,4)
-	FMOVQ 6928(R19), F22
+	FMOVQ 6992(R19), F22
 	fmul(28,22,10)
-	FMOVQ 7056(R19), F18
+	FMOVQ 7120(R19), F18
 	fmul(6,18,12)
-	FMOVQ 7248(R19), F11
+	FMOVQ 7312(R19), F11
 	fmul(7,11,1)
 	fadd(15,15,28)
 	fadd(6,6,7)
 	fadd(6,15,6)
 	fmul(7,22,4)
-	FMOVQ 6992(R19), F15
+	FMOVQ 7056(R19), F15
 	fmul(15,15,10)
-	FMOVQ 7120(R19), F22
+	FMOVQ 7184(R19), F22
 	fmul(28,22,12)
-	FMOVQ 7312(R19), F2
+	FMOVQ 7376(R19), F2
 	fmul(26,2,1)
 	fadd(7,7,15)
 	fadd(15,28,26)
-	PRFM 5376(R26), PLDL1KEEP
+	PRFM 5120(R26), PLDL1KEEP
 	fadd(7,7,15)
 	fmul(15,18,4)
 	fmul(18,22,10)
-	FMOVQ 7184(R19), F22
+	FMOVQ 7248(R19), F22
 	fmul(22,22,12)
-	FMOVQ 7376(R19), F26
+	FMOVQ 7440(R19), F26
 	fmul(28,26,1)
 	fadd(15,15,18)
 	fadd(18,22,28)
@@ -41794,7 +41969,7 @@ next:
 	fmul(18,24,9)
 	fmul(22,30,3)
 	fmul(24,27,17)
-	FMOVQ 7424(R19), F27
+	FMOVQ 7488(R19), F27
 	fmul(27,27,8)
 	fadd(18,18,22)
 	fadd(22,24,27)
@@ -41809,7 +41984,7 @@ next:
 	bsl(24,14,18)
 	fcmgt(27,24,22)
 	bsl(27,22,24)
-	PRFM 320(R26), PLDL1KEEP
+	PRFM 6144(R26), PLDL1KEEP
 	fcmge0(22,27)
 	bif(0,16,22)
 	bif(13,19,22)
@@ -41819,28 +41994,28 @@ next:
 	fsub(24,13,19)
 	fsub(27,14,20)
 	fsub(28,22,21)
-	FMOVQ 6208(R19), F30
+	FMOVQ 6272(R19), F30
 	fmul(30,30,18)
-	FMOVQ 6272(R19), F29
+	FMOVQ 6336(R19), F29
 	fmul(31,29,24)
-	FMOVQ 6400(R19), F25
+	FMOVQ 6464(R19), F25
 	fmul(23,25,27)
 	FMOVQ F21, 528(RSP)
-	FMOVQ 6592(R19), F21
+	FMOVQ 6656(R19), F21
 	FMOVQ F20, 544(RSP)
 	fmul(20,21,28)
 	fadd(30,30,31)
-	PRFM 5440(R26), PLDL1KEEP
+	PRFM 320(R26), PLDL1KEEP
 	fadd(20,23,20)
 	fadd(20,30,20)
 	fmul(23,29,18)
-	FMOVQ 6336(R19), F30
+	FMOVQ 6400(R19), F30
 	fmul(30,30,24)
-	FMOVQ 6464(R19), F31
+	FMOVQ 6528(R19), F31
 	FMOVQ F19, 560(RSP)
 	fmul(19,31,27)
 	FMOVQ F16, 576(RSP)
-	FMOVQ 6656(R19), F16
+	FMOVQ 6720(R19), F16
 	FMOVQ F22, 592(RSP)
 	fmul(22,16,28)
 	fadd(23,23,30)
@@ -41848,9 +42023,9 @@ next:
 	fadd(19,23,19)
 	fmul(22,25,18)
 	fmul(23,31,24)
-	FMOVQ 6528(R19), F30
+	FMOVQ 6592(R19), F30
 	fmul(30,30,27)
-	FMOVQ 6720(R19), F31
+	FMOVQ 6784(R19), F31
 	FMOVQ F14, 608(RSP)
 	fmul(14,31,28)
 	fadd(22,22,23)
@@ -41859,17 +42034,17 @@ next:
 	fmul(18,21,18)
 	fmul(22,16,24)
 	fmul(23,31,27)
-	FMOVQ 6784(R19), F24
+	FMOVQ 6848(R19), F24
 	fmul(24,24,28)
 	fadd(18,18,22)
 	fadd(22,23,24)
 	fadd(18,18,22)
 	fadd(9,9,20)
-	PRFM 6144(R26), PLDL1KEEP
+	PRFM 5184(R26), PLDL1KEEP
 	fadd(3,3,19)
 	fadd(14,17,14)
 	fadd(8,8,18)
-	FMOVQ 4928(R19), F17
+	FMOVQ 4992(R19), F17
 	fmul(9,17,9)
 	fcmgt(17,0,9)
 	bsl(17,9,0)
@@ -41883,7 +42058,7 @@ next:
 	fmul(11,11,4)
 	fmul(2,2,10)
 	fmul(14,26,12)
-	FMOVQ 7440(R19), F17
+	FMOVQ 7504(R19), F17
 	fmul(17,17,1)
 	fadd(2,11,2)
 	fadd(11,14,17)
@@ -41896,7 +42071,7 @@ next:
 	FMOVQ 288(RSP), F17
 	fsub(2,17,2)
 	fcmgt(18,7,6)
-	PRFM 2048(R26), PLDL1KEEP
+	PRFM 6208(R26), PLDL1KEEP
 	bsl(18,6,7)
 	fcmgt(19,2,15)
 	bsl(19,15,2)
@@ -41911,33 +42086,33 @@ next:
 	fsub(19,7,11)
 	fsub(20,15,14)
 	fsub(21,18,17)
-	PRFM 6208(R26), PLDL1KEEP
-	FMOVQ 6224(R19), F22
+	PRFM 2048(R26), PLDL1KEEP
+	FMOVQ 6288(R19), F22
 	fmul(22,22,2)
-	FMOVQ 6288(R19), F23
+	FMOVQ 6352(R19), F23
 	fmul(24,23,19)
-	FMOVQ 6416(R19), F25
+	FMOVQ 6480(R19), F25
 	fmul(26,25,20)
-	FMOVQ 6608(R19), F27
+	FMOVQ 6672(R19), F27
 	fmul(28,27,21)
 	fadd(22,22,24)
 	fadd(24,26,28)
 	fadd(22,22,24)
 	fmul(24,23,2)
-	FMOVQ 6352(R19), F26
+	FMOVQ 6416(R19), F26
 	fmul(26,26,19)
-	FMOVQ 6480(R19), F28
+	FMOVQ 6544(R19), F28
 	fmul(29,28,20)
-	FMOVQ 6672(R19), F30
+	FMOVQ 6736(R19), F30
 	fmul(17,30,21)
 	fadd(24,24,26)
 	fadd(17,29,17)
 	fadd(17,24,17)
 	fmul(24,25,2)
 	fmul(26,28,19)
-	FMOVQ 6544(R19), F29
+	FMOVQ 6608(R19), F29
 	fmul(29,29,20)
-	FMOVQ 6736(R19), F14
+	FMOVQ 6800(R19), F14
 	fmul(11,14,21)
 	fadd(24,24,26)
 	fadd(11,29,11)
@@ -41946,7 +42121,7 @@ next:
 	fmul(19,30,19)
 	fmul(20,14,20)
 	PRFM 2112(R26), PLDL1KEEP
-	FMOVQ 6800(R19), F24
+	FMOVQ 6864(R19), F24
 	fmul(21,24,21)
 	fadd(2,2,19)
 	fadd(19,20,21)
@@ -41955,7 +42130,7 @@ next:
 	fadd(10,10,17)
 	fadd(11,12,11)
 	fadd(1,1,2)
-	FMOVQ 4944(R19), F2
+	FMOVQ 5008(R19), F2
 	fmul(2,2,4)
 	fcmgt(4,6,2)
 	bsl(4,2,6)
@@ -41966,18 +42141,18 @@ next:
 	fsub(10,11,10)
 	fmul(4,27,4)
 	fsub(1,1,4)
-	FMOVQ 5248(R19), F4
+	FMOVQ 5312(R19), F4
 	fmul(3,4,3)
 	fcmgt(4,13,3)
 	bsl(4,3,13)
 	fsub(3,13,4)
-	FMOVQ 6464(R19), F11
+	FMOVQ 6528(R19), F11
 	fmul(11,11,4)
 	fsub(9,9,11)
 	fmul(4,16,4)
-	PRFM 6656(R26), PLDL1KEEP
+	PRFM 6912(R26), PLDL1KEEP
 	fsub(4,8,4)
-	FMOVQ 5568(R19), F8
+	FMOVQ 5632(R19), F8
 	fmul(8,8,9)
 	FMOVQ 608(RSP), F9
 	fcmgt(11,9,8)
@@ -41985,7 +42160,7 @@ next:
 	fsub(8,9,11)
 	fmul(9,31,11)
 	fsub(4,4,9)
-	FMOVQ 5888(R19), F9
+	FMOVQ 5952(R19), F9
 	fmul(4,9,4)
 	FMOVQ 592(RSP), F9
 	fcmgt(11,9,4)
@@ -42006,7 +42181,7 @@ next:
 	FMOVQ F11, 640(R20)
 	FMOVQ 576(RSP), F11
 	fsub(0,0,11)
-	PRFM 6912(R26), PLDL1KEEP
+	PRFM 7168(R26), PLDL1KEEP
 	FMOVQ 560(RSP), F11
 	fsub(3,3,11)
 	FMOVQ 544(RSP), F11
@@ -42016,46 +42191,46 @@ next:
 	fadd(11,0,3)
 	fadd(12,8,4)
 	fadd(11,11,12)
-	FMOVQ 5120(R19), F12
+	FMOVQ 5184(R19), F12
 	fmul(12,0,12)
-	FMOVQ 5440(R19), F13
+	FMOVQ 5504(R19), F13
 	fmul(13,3,13)
-	FMOVQ 5760(R19), F16
+	FMOVQ 5824(R19), F16
 	fmul(16,8,16)
-	FMOVQ 6080(R19), F17
+	FMOVQ 6144(R19), F17
 	fmul(17,4,17)
 	fadd(12,12,13)
 	fadd(13,16,17)
 	fadd(12,12,13)
-	FMOVQ 5184(R19), F13
+	FMOVQ 5248(R19), F13
 	fmul(0,0,13)
-	FMOVQ 5504(R19), F13
+	FMOVQ 5568(R19), F13
 	fmul(3,3,13)
-	FMOVQ 5824(R19), F13
+	FMOVQ 5888(R19), F13
 	fmul(8,8,13)
-	FMOVQ 6144(R19), F13
+	FMOVQ 6208(R19), F13
 	fmul(4,4,13)
 	fadd(0,0,3)
 	fadd(3,8,4)
 	fadd(0,0,3)
-	FMOVQ 5264(R19), F3
+	FMOVQ 5328(R19), F3
 	fmul(3,3,6)
 	fcmgt(4,7,3)
 	bsl(4,3,7)
 	fsub(3,7,4)
-	PRFM 7168(R26), PLDL1KEEP
+	PRFM 7424(R26), PLDL1KEEP
 	fmul(6,28,4)
 	fsub(6,10,6)
 	fmul(4,30,4)
 	fsub(1,1,4)
-	FMOVQ 5584(R19), F4
+	FMOVQ 5648(R19), F4
 	fmul(4,4,6)
 	fcmgt(6,15,4)
 	bsl(6,4,15)
 	fsub(4,15,6)
 	fmul(6,14,6)
 	fsub(1,1,6)
-	FMOVQ 5904(R19), F6
+	FMOVQ 5968(R19), F6
 	fmul(1,6,1)
 	fcmgt(6,18,1)
 	bsl(6,1,18)
@@ -42070,7 +42245,7 @@ next:
 	FMOVQ 592(R20), F7
 	bit(7,4,6)
 	FMOVQ F7, 592(R20)
-	PRFM 7424(R26), PLDL1KEEP
+	PRFM 6976(R26), PLDL1KEEP
 	FMOVQ 656(R20), F7
 	bit(7,1,6)
 	FMOVQ F7, 656(R20)
@@ -42084,24 +42259,24 @@ next:
 	fadd(5,2,3)
 	fadd(7,4,1)
 	fadd(5,5,7)
-	FMOVQ 5136(R19), F7
+	FMOVQ 5200(R19), F7
 	fmul(7,2,7)
-	FMOVQ 5456(R19), F8
+	FMOVQ 5520(R19), F8
 	fmul(8,3,8)
-	FMOVQ 5776(R19), F10
+	FMOVQ 5840(R19), F10
 	fmul(10,4,10)
-	FMOVQ 6096(R19), F13
+	FMOVQ 6160(R19), F13
 	fmul(13,1,13)
 	fadd(7,7,8)
 	fadd(8,10,13)
 	fadd(7,7,8)
-	FMOVQ 5200(R19), F8
+	FMOVQ 5264(R19), F8
 	fmul(2,2,8)
-	FMOVQ 5520(R19), F8
+	FMOVQ 5584(R19), F8
 	fmul(3,3,8)
-	FMOVQ 5840(R19), F8
+	FMOVQ 5904(R19), F8
 	fmul(4,4,8)
-	FMOVQ 6160(R19), F8
+	FMOVQ 6224(R19), F8
 	fmul(1,1,8)
 	fadd(2,2,3)
 	fadd(1,4,1)
@@ -42110,7 +42285,7 @@ next:
 	fmul(2,2,11)
 	FMOVQ 192(R19), F3
 	fmul(3,3,11)
-	PRFM 6720(R26), PLDL1KEEP
+	PRFM 7232(R26), PLDL1KEEP
 	FMOVQ 256(R19), F4
 	fmul(4,4,11)
 	FMOVQ 768(R19), F8
@@ -42146,7 +42321,7 @@ next:
 	FMOVQ 512(R19), F18
 	fmul(18,0,18)
 	fadd(16,16,18)
-	PRFM 6976(R26), PLDL1KEEP
+	PRFM 7488(R26), PLDL1KEEP
 	FMOVQ 576(R19), F18
 	fmul(18,0,18)
 	fadd(17,17,18)
@@ -42175,7 +42350,7 @@ next:
 	fmul(2,2,17)
 	FMOVQ 1344(R19), F17
 	fmul(3,3,17)
-	PRFM 7232(R26), PLDL1KEEP
+	PRFM 6400(R26), PLDL1KEEP
 	FMOVQ 1408(R19), F17
 	fmul(4,4,17)
 	FMOVQ 96(RSP), F17
@@ -42205,7 +42380,7 @@ next:
 	FMOVQ 1600(R19), F11
 	fmul(8,8,11)
 	fadd(8,10,8)
-	PRFM 7488(R26), PLDL1KEEP
+	PRFM 6656(R26), PLDL1KEEP
 	FMOVQ 512(RSP), F10
 	fsub(10,10,17)
 	FMOVQ 496(RSP), F11
@@ -42242,7 +42417,7 @@ next:
 	fmul(25,25,18)
 	fmul(22,22,17)
 	fsub(22,25,22)
-	PRFM 6400(R26), PLDL1KEEP
+	PRFM 6464(R26), PLDL1KEEP
 	FMOVQ 336(R19), F25
 	fmul(25,25,7)
 	FMOVQ 400(R19), F26
@@ -42276,7 +42451,7 @@ next:
 	fsub(24,26,24)
 	FMOVQ 208(RSP), F26
 	fsub(25,26,25)
-	PRFM 6464(R26), PLDL1KEEP
+	PRFM 6720(R26), PLDL1KEEP
 	FMOVQ 1296(R19), F26
 	fmul(17,17,26)
 	FMOVQ 1360(R19), F26
@@ -42527,23 +42702,23 @@ end2_40:
 	ADD $32, R25
 	ANDS $63, R25
 	BNE next
-	ADD $7680, R19
+	ADD $7744, R19
 	ADD $640, R20
 	B next
 last:
 	VDUP R23, V0.S4
-	ADD $7744, R19, R26
+	ADD $7808, R19, R26
 	ADD R25<<1, R26
 	ADD R25, R26
 	PRFM 4864(R26), PLDL1KEEP
 	FMOVQ 0(R24), F1
 	cmgt(0,0,1)
-	FMOVQ 5312(R19), F1
-	FMOVQ 4992(R19), F2
+	FMOVQ 5376(R19), F1
+	FMOVQ 5056(R19), F2
 	fcmgt(3,1,2)
 	bsl(3,2,1)
-	FMOVQ 5952(R19), F1
-	FMOVQ 5632(R19), F2
+	FMOVQ 6016(R19), F1
+	FMOVQ 5696(R19), F2
 	fcmgt(4,1,2)
 	bsl(4,2,1)
 	fcmgt(1,4,3)
@@ -42558,7 +42733,7 @@ last:
 	umaxp(1,0,0)
 	FMOVD F1, R16
 	CBZ R16, end1_24
-	PRFM 5120(R26), PLDL1KEEP
+	PRFM 5376(R26), PLDL1KEEP
 	FMOVQ 0(R19), F1
 	and16b(3,1,0)
 	movi0(4)
@@ -42692,35 +42867,35 @@ last:
 	FMOVQ 640(R19), F22
 	fmul(23,23,22)
 	fadd(21,21,23)
-	FMOVQ 5120(R19), F23
+	FMOVQ 5184(R19), F23
 	FMOVQ F6, 128(RSP)
 	fmul(6,23,13)
 	FMOVQ F7, 144(RSP)
-	FMOVQ 5184(R19), F7
+	FMOVQ 5248(R19), F7
 	FMOVQ F10, 160(RSP)
 	fmul(10,7,21)
 	PRFM 768(R26), PLDL1KEEP
 	fadd(6,6,10)
 	fadd(6,6,1)
-	FMOVQ 5440(R19), F10
+	FMOVQ 5504(R19), F10
 	fmul(22,10,13)
-	FMOVQ 5504(R19), F17
+	FMOVQ 5568(R19), F17
 	fmul(14,17,21)
 	fadd(14,22,14)
 	fadd(14,14,1)
-	FMOVQ 5760(R19), F22
+	FMOVQ 5824(R19), F22
 	fmul(28,22,13)
-	FMOVQ 5824(R19), F29
+	FMOVQ 5888(R19), F29
 	fmul(12,29,21)
 	fadd(12,28,12)
 	fadd(12,12,1)
-	FMOVQ 6080(R19), F28
+	FMOVQ 6144(R19), F28
 	fmul(13,28,13)
-	FMOVQ 6144(R19), F24
+	FMOVQ 6208(R19), F24
 	fmul(21,24,21)
 	fadd(13,13,21)
 	fadd(1,13,1)
-	FMOVQ 4992(R19), F13
+	FMOVQ 5056(R19), F13
 	FMOVQ 2240(R19), F21
 	FMOVQ F11, 176(RSP)
 	fmul(11,13,21)
@@ -42738,7 +42913,7 @@ last:
 	fadd(6,6,16)
 	FMOVQ 32(R24), F16
 	bsl(11,6,16)
-	FMOVQ 5312(R19), F6
+	FMOVQ 5376(R19), F6
 	fmul(31,6,21)
 	FMOVQ F5, 208(RSP)
 	fcmgt(5,31,26)
@@ -42748,7 +42923,7 @@ last:
 	and16b(6,6,13)
 	fadd(5,14,5)
 	bsl(6,5,16)
-	FMOVQ 5632(R19), F5
+	FMOVQ 5696(R19), F5
 	fmul(14,5,21)
 	fcmgt(31,14,26)
 	bsl(31,14,26)
@@ -42757,7 +42932,7 @@ last:
 	and16b(5,5,13)
 	fadd(12,12,31)
 	bsl(5,12,16)
-	FMOVQ 5952(R19), F12
+	FMOVQ 6016(R19), F12
 	fmul(14,12,21)
 	PRFM 512(R26), PLDL1KEEP
 	fcmgt(21,14,26)
@@ -42767,33 +42942,33 @@ last:
 	and16b(2,2,13)
 	fadd(1,1,21)
 	bsl(2,1,16)
-	FMOVQ 6848(R19), F1
+	FMOVQ 6912(R19), F1
 	fmul(1,1,11)
-	FMOVQ 6912(R19), F12
+	FMOVQ 6976(R19), F12
 	fmul(13,12,6)
-	FMOVQ 7040(R19), F14
+	FMOVQ 7104(R19), F14
 	fmul(16,14,5)
-	FMOVQ 7232(R19), F21
+	FMOVQ 7296(R19), F21
 	fmul(26,21,2)
 	PRFM 256(R26), PLDL1KEEP
 	fadd(1,1,13)
 	fadd(13,16,26)
 	fadd(1,1,13)
 	fmul(12,12,11)
-	FMOVQ 6976(R19), F13
+	FMOVQ 7040(R19), F13
 	fmul(13,13,6)
-	FMOVQ 7104(R19), F16
+	FMOVQ 7168(R19), F16
 	fmul(26,16,5)
-	FMOVQ 7296(R19), F31
+	FMOVQ 7360(R19), F31
 	fmul(30,31,2)
 	fadd(12,12,13)
 	fadd(13,26,30)
 	fadd(12,12,13)
 	fmul(13,14,11)
 	fmul(14,16,6)
-	FMOVQ 7168(R19), F16
+	FMOVQ 7232(R19), F16
 	fmul(16,16,5)
-	FMOVQ 7360(R19), F26
+	FMOVQ 7424(R19), F26
 	fmul(30,26,2)
 	fadd(13,13,14)
 	fadd(14,16,30)
@@ -42801,12 +42976,12 @@ last:
 	fmul(14,21,11)
 	fmul(16,31,6)
 	fmul(21,26,5)
-	FMOVQ 7424(R19), F26
+	FMOVQ 7488(R19), F26
 	fmul(26,26,2)
 	fadd(14,14,16)
 	fadd(16,21,26)
 	fadd(14,14,16)
-	PRFM 5376(R26), PLDL1KEEP
+	PRFM 5120(R26), PLDL1KEEP
 	fsub(1,15,1)
 	fsub(12,18,12)
 	fsub(13,19,13)
@@ -42827,34 +43002,34 @@ last:
 	fsub(21,12,18)
 	fsub(26,13,19)
 	fsub(30,16,20)
-	FMOVQ 6208(R19), F31
+	FMOVQ 6272(R19), F31
 	fmul(31,31,14)
 	FMOVQ F3, 224(RSP)
-	FMOVQ 6272(R19), F3
+	FMOVQ 6336(R19), F3
 	fmul(8,3,21)
-	FMOVQ 6400(R19), F4
+	FMOVQ 6464(R19), F4
 	FMOVQ F9, 240(RSP)
 	fmul(9,4,26)
-	FMOVQ 6592(R19), F27
+	FMOVQ 6656(R19), F27
 	fmul(25,27,30)
 	fadd(8,31,8)
 	fadd(9,9,25)
 	fadd(8,8,9)
 	fmul(9,3,14)
-	FMOVQ 6336(R19), F25
+	FMOVQ 6400(R19), F25
 	fmul(25,25,21)
-	FMOVQ 6464(R19), F31
+	FMOVQ 6528(R19), F31
 	fmul(24,31,26)
-	FMOVQ 6656(R19), F29
+	FMOVQ 6720(R19), F29
 	fmul(17,29,30)
 	fadd(9,9,25)
 	fadd(17,24,17)
 	fadd(9,9,17)
 	fmul(17,4,14)
 	fmul(24,31,21)
-	FMOVQ 6528(R19), F25
+	FMOVQ 6592(R19), F25
 	fmul(25,25,26)
-	FMOVQ 6720(R19), F7
+	FMOVQ 6784(R19), F7
 	fmul(28,7,30)
 	fadd(17,17,24)
 	fadd(24,25,28)
@@ -42863,7 +43038,7 @@ last:
 	fmul(14,27,14)
 	fmul(21,29,21)
 	fmul(24,7,26)
-	FMOVQ 6784(R19), F25
+	FMOVQ 6848(R19), F25
 	fmul(25,25,30)
 	fadd(14,14,21)
 	fadd(21,24,25)
@@ -42872,7 +43047,7 @@ last:
 	fadd(6,6,9)
 	fadd(5,5,17)
 	fadd(2,2,14)
-	FMOVQ 4928(R19), F9
+	FMOVQ 4992(R19), F9
 	fmul(8,9,8)
 	fcmgt(9,1,8)
 	bsl(9,8,1)
@@ -42883,24 +43058,24 @@ last:
 	fsub(4,5,4)
 	fmul(5,27,9)
 	fsub(2,2,5)
-	FMOVQ 5248(R19), F5
+	FMOVQ 5312(R19), F5
 	fmul(3,5,3)
 	fcmgt(5,12,3)
 	bsl(5,3,12)
-	PRFM 6656(R26), PLDL1KEEP
+	PRFM 6912(R26), PLDL1KEEP
 	fsub(3,12,5)
 	fmul(6,31,5)
 	fsub(4,4,6)
 	fmul(5,29,5)
 	fsub(2,2,5)
-	FMOVQ 5568(R19), F5
+	FMOVQ 5632(R19), F5
 	fmul(4,5,4)
 	fcmgt(5,13,4)
 	bsl(5,4,13)
 	fsub(4,13,5)
 	fmul(5,7,5)
 	fsub(2,2,5)
-	FMOVQ 5888(R19), F5
+	FMOVQ 5952(R19), F5
 	fmul(2,5,2)
 	fcmgt(5,16,2)
 	bsl(5,2,16)
@@ -42914,7 +43089,7 @@ last:
 	FMOVQ 576(R20), F5
 	bit(5,4,0)
 	FMOVQ F5, 576(R20)
-	PRFM 6912(R26), PLDL1KEEP
+	PRFM 7168(R26), PLDL1KEEP
 	FMOVQ 640(R20), F5
 	bit(5,2,0)
 	FMOVQ F5, 640(R20)
@@ -42928,25 +43103,25 @@ last:
 	fmul(6,1,23)
 	fmul(7,3,10)
 	fmul(8,4,22)
-	FMOVQ 6080(R19), F9
+	FMOVQ 6144(R19), F9
 	fmul(9,2,9)
 	fadd(6,6,7)
 	fadd(7,8,9)
 	fadd(6,6,7)
-	FMOVQ 5184(R19), F7
+	FMOVQ 5248(R19), F7
 	fmul(1,1,7)
-	FMOVQ 5504(R19), F7
+	FMOVQ 5568(R19), F7
 	fmul(3,3,7)
-	FMOVQ 5824(R19), F7
+	FMOVQ 5888(R19), F7
 	fmul(4,4,7)
-	FMOVQ 6144(R19), F7
+	FMOVQ 6208(R19), F7
 	fmul(2,2,7)
 	fadd(1,1,3)
 	fadd(2,4,2)
 	fadd(1,1,2)
 	FMOVQ 128(R19), F2
 	fmul(2,2,5)
-	PRFM 7168(R26), PLDL1KEEP
+	PRFM 7424(R26), PLDL1KEEP
 	FMOVQ 192(R19), F3
 	fmul(3,3,5)
 	FMOVQ 256(R19), F4
@@ -42984,7 +43159,7 @@ last:
 	FMOVQ 512(R19), F14
 	fmul(14,1,14)
 	fadd(12,12,14)
-	PRFM 7424(R26), PLDL1KEEP
+	PRFM 6400(R26), PLDL1KEEP
 	FMOVQ 576(R19), F14
 	fmul(14,1,14)
 	fadd(13,13,14)
@@ -43013,7 +43188,7 @@ last:
 	fmul(2,2,13)
 	FMOVQ 1344(R19), F13
 	fmul(3,3,13)
-	PRFM 6400(R26), PLDL1KEEP
+	PRFM 6656(R26), PLDL1KEEP
 	FMOVQ 1408(R19), F13
 	fmul(4,4,13)
 	FMOVQ 192(RSP), F13
@@ -43185,54 +43360,44 @@ TEXT ·StoreContacts4NEON(SB), 0, $200-48
 next:
 	CMP $4, R23
 	BLE last
-	ADD $7744, R20, R26
+	ADD $7808, R20, R26
 	ADD R25<<1, R26
 	ADD R25, R26
-	PRFM 4864(R26), PLDL1KEEP
-	PRFM 5376(R26), PLDL1KEEP
-	PRFM 5632(R26), PLDL1KEEP
-	PRFM 5888(R26), PLDL1KEEP
-	PRFM 2816(R26), PLDL1KEEP
-	PRFM 3072(R26), PLDL1KEEP
-	FMOVQ 5056(R20), F0
+	PRFM 5120(R26), PLDL1KEEP
+	FMOVQ 5120(R20), F0
 	FMOVQ 176(RSP), F1
 	fmul(0,0,1)
-	FMOVQ 5376(R20), F2
+	FMOVQ 5440(R20), F2
 	fmul(2,2,1)
-	FMOVQ 5696(R20), F3
+	FMOVQ 5760(R20), F3
 	fmul(3,3,1)
-	FMOVQ 6016(R20), F4
+	FMOVQ 6080(R20), F4
 	fmul(4,4,1)
 	FMOVQ 32(R24), F5
 	facgt(6,0,5)
-	facgt(7,2,5)
-	facgt(8,3,5)
-	facgt(9,4,5)
-	PRFM 3328(R26), PLDL1KEEP
 	and16b(6,0,6)
-	and16b(7,2,7)
-	and16b(8,3,8)
-	and16b(9,4,9)
-	FMOVQ 48(R24), F10
-	fminnm(6,6,10)
-	fminnm(7,7,10)
-	fminnm(8,8,10)
-	fminnm(9,9,10)
+	PRFM 5376(R26), PLDL1KEEP
+	FMOVQ 48(R24), F7
+	fminnm(6,6,7)
+	facgt(8,2,5)
+	and16b(8,2,8)
+	fminnm(8,8,7)
+	facgt(9,3,5)
+	and16b(9,3,9)
+	fminnm(9,9,7)
+	facgt(10,4,5)
+	and16b(10,4,10)
+	fminnm(10,10,7)
 	FMOVQ 0(R19), F11
 	FMOVQ 64(R24), F12
 	smax(11,11,12)
+	PRFM 5632(R26), PLDL1KEEP
 	FMOVQ 80(R24), F13
 	mul4s(11,11,13)
-	zip1(14,6,7)
-	zip1(15,8,9)
-	zip2(6,6,7)
-	PRFM 256(R26), PLDL1KEEP
-	zip2(7,8,9)
-	zip2d(8,14,15)
-	zip2d(9,6,7)
-	FMOVQ 7552(R20), F16
-	movi0(17)
-	smax(16,16,17)
+	zip1(14,6,8)
+	zip1(15,9,10)
+	zip2(6,6,8)
+	zip2(8,9,10)
 	MOVD manifolds+24(FP), R16
 	ADD $16, RSP, R17
 	smov(0,11,0)
@@ -43248,224 +43413,229 @@ next:
 	ADDS R3<<5, R16, R3
 	CSEL HS, R17, R3, R3
 	FSTPD (F14, F15), 112(R0)
-	FMOVQ F8, 112(R1)
-	FSTPD (F6, F7), 112(R2)
-	FMOVQ F9, 112(R3)
-	MOVD stacks+32(FP), R16
-	smov(4,16,0)
-	ADD R4<<4, R16, R4
-	smov(5,16,1)
-	ADD R5<<4, R16, R5
-	smov(6,16,2)
-	ADD R6<<4, R16, R6
-	smov(7,16,3)
-	ADD R7<<4, R16, R7
-	FMOVQ 0(R4), F6
+	zip2d(9,14,15)
+	FMOVQ F9, 112(R1)
+	FSTPD (F6, F8), 112(R2)
+	zip2d(6,6,8)
+	FMOVQ F6, 112(R3)
+	PRFM 5888(R26), PLDL1KEEP
+	FMOVQ 3072(R20), F6
+	fmul(6,6,1)
+	FMOVQ 3136(R20), F8
+	fmul(8,8,1)
+	FMOVQ 3200(R20), F9
+	fmul(9,9,1)
+	FMOVQ 3264(R20), F10
+	fmul(10,10,1)
+	FMOVQ 3328(R20), F14
+	fmul(14,14,1)
+	FMOVQ 3392(R20), F15
+	fmul(15,15,1)
+	PRFM 3072(R26), PLDL1KEEP
+	FMOVQ 320(R20), F16
+	fmul(17,16,10)
+	FMOVQ 384(R20), F18
+	fmul(19,18,10)
+	FMOVQ 448(R20), F20
+	fmul(10,20,10)
+	FMOVQ 512(R20), F21
+	fmul(22,14,21)
+	fadd(17,17,22)
+	FMOVQ 576(R20), F22
+	fmul(23,14,22)
+	fadd(19,19,23)
+	FMOVQ 640(R20), F23
+	fmul(14,14,23)
+	fadd(10,10,14)
+	PRFM 3328(R26), PLDL1KEEP
+	FMOVQ 3968(R20), F14
+	fmul(9,9,14)
+	FMOVQ 128(R20), F14
+	fmul(14,15,14)
+	fadd(14,17,14)
+	FMOVQ 192(R20), F17
+	fmul(17,15,17)
+	fadd(17,19,17)
+	FMOVQ 256(R20), F19
+	fmul(15,15,19)
+	fadd(10,10,15)
+	fmul(15,16,6)
+	fmul(16,18,6)
+	fmul(6,20,6)
+	fmul(18,8,21)
+	PRFM 256(R26), PLDL1KEEP
+	fadd(15,15,18)
+	fmul(18,8,22)
+	fadd(16,16,18)
+	fmul(8,8,23)
+	fadd(6,6,8)
+	facgt(8,15,5)
+	and16b(8,15,8)
+	facgt(15,16,5)
+	and16b(15,16,15)
+	facgt(16,6,5)
+	and16b(6,6,16)
+	facgt(16,9,5)
+	and16b(9,9,16)
 	PRFM 512(R26), PLDL1KEEP
-	FMOVQ 0(R5), F7
-	FMOVQ 0(R6), F8
-	FMOVQ 0(R7), F9
-	zip1(6,6,7)
-	zip1(7,8,9)
-	zip1d(6,6,7)
-	FMOVQ 112(R24), F7
-	fadd(6,6,7)
-	FMOVQ 7616(R20), F8
-	cmgt(8,8,12)
-	and16b(6,6,8)
-	FMOVQ 7488(R20), F8
-	fmul(8,8,6)
-	PRFM 3840(R26), PLDL1KEEP
-	FMOVQ 128(R24), F9
-	fadd(14,6,9)
+	facgt(16,14,5)
+	and16b(14,14,16)
+	facgt(16,17,5)
+	and16b(16,17,16)
+	facgt(17,10,5)
+	and16b(10,10,17)
 	fadd(0,0,2)
 	fadd(2,3,4)
-	fmul(3,8,14)
 	fadd(0,0,2)
-	FMOVQ 144(R24), F2
-	fmul(4,6,2)
-	fcmgt0(8,0)
+	FMOVQ 2368(R20), F2
+	fcmgt0(2,2)
+	PRFM 3840(R26), PLDL1KEEP
+	FMOVQ 7616(R20), F3
+	movi0(4)
+	smax(3,3,4)
+	MOVD stacks+32(FP), R16
+	smov(4,3,0)
+	ADD R4<<4, R16, R4
+	smov(5,3,1)
+	ADD R5<<4, R16, R5
+	smov(6,3,2)
+	ADD R6<<4, R16, R6
+	smov(7,3,3)
+	ADD R7<<4, R16, R7
+	FMOVQ 0(R4), F17
+	FMOVQ 0(R5), F18
+	FMOVQ 0(R6), F19
+	FMOVQ 0(R7), F20
+	zip1(3,17,18)
+	zip1(17,19,20)
+	zip1d(3,3,17)
+	FMOVQ 112(R24), F17
+	fadd(3,3,17)
+	FMOVQ 7680(R20), F18
+	cmgt(18,18,12)
+	and16b(3,3,18)
 	PRFM 0(R26), PLDL1KEEP
-	FMOVQ 3392(R20), F14
-	fmul(15,0,14)
-	fmul(0,0,3)
-	FMOVQ 3456(R20), F16
-	and16b(8,16,8)
-	fmaxnm(4,4,7)
-	FMOVQ 3648(R20), F16
-	fsub(15,15,16)
-	FMOVQ 3712(R20), F18
-	fsub(0,0,18)
-	fmul(4,8,4)
-	FMOVQ 3520(R20), F19
-	fmul(15,15,19)
-	fmul(0,0,19)
-	FMOVQ 3200(R20), F19
-	fmul(19,19,1)
-	FMOVQ 3264(R20), F20
-	fmul(20,20,1)
-	fmul(8,8,14)
-	PRFM 2304(R26), PLDL1KEEP
-	fmul(3,4,3)
-	FMOVQ 3008(R20), F4
-	fmul(4,4,1)
-	FMOVQ 3072(R20), F14
-	fmul(14,14,1)
-	FMOVQ 3328(R20), F21
-	fmul(21,21,1)
-	fadd(15,16,15)
-	fadd(0,18,0)
-	FMOVQ 320(R20), F16
-	fmul(18,16,19)
-	FMOVQ 3136(R20), F22
-	fmul(22,22,1)
-	FMOVQ 3904(R20), F23
-	fmul(22,22,23)
-	FMOVQ 384(R20), F23
-	fmul(24,23,19)
-	FMOVQ 448(R20), F25
-	fmul(19,25,19)
-	PRFM 7424(R26), PLDL1KEEP
-	FMOVQ 512(R20), F26
-	fmul(27,20,26)
-	fadd(18,18,27)
-	FMOVQ 576(R20), F27
-	fmul(28,20,27)
-	fadd(24,24,28)
-	FMOVQ 640(R20), F28
-	fmul(20,20,28)
-	fadd(19,19,20)
-	FMOVQ 128(R20), F20
-	fmul(20,21,20)
-	fadd(18,18,20)
-	FMOVQ 192(R20), F20
-	fmul(20,21,20)
-	fadd(20,24,20)
-	FMOVQ 256(R20), F24
-	fmul(21,21,24)
-	fadd(19,19,21)
-	fmul(16,16,4)
-	PRFM 3584(R26), PLDL1KEEP
-	fmul(21,23,4)
-	fmul(4,25,4)
-	fmul(23,14,26)
-	fadd(16,16,23)
-	fmul(23,14,27)
-	fadd(21,21,23)
-	fmul(14,14,28)
-	fadd(4,4,14)
-	facgt(14,16,5)
-	and16b(14,16,14)
-	facgt(16,21,5)
-	and16b(16,21,16)
-	PRFM 2560(R26), PLDL1KEEP
-	facgt(21,4,5)
-	and16b(4,4,21)
-	facgt(21,22,5)
+	FMOVQ 3840(R20), F18
+	fcmgt(18,3,18)
+	FMOVQ 96(R24), F19
+	and16b(18,18,19)
+	FMOVQ F18, 7744(R20)
+	FMOVQ 7552(R20), F18
+	fmul(18,18,3)
+	FMOVQ 128(R24), F20
+	fadd(21,3,20)
+	fmul(18,18,21)
+	fcmgt0(21,0)
+	FMOVQ 3520(R20), F22
 	and16b(21,22,21)
-	facgt(22,18,5)
-	and16b(18,18,22)
-	facgt(22,20,5)
-	and16b(20,20,22)
-	facgt(22,19,5)
-	and16b(19,19,22)
-	FMOVQ 2368(R20), F22
-	fcmgt0(22,22)
-	FMOVQ 3776(R20), F23
-	fcmgt(23,6,23)
-	PRFM 4928(R26), PLDL1KEEP
-	FMOVQ 96(R24), F24
-	and16b(23,23,24)
-	FMOVQ F23, 7680(R20)
-	fcmgt(23,15,8)
-	bsl(23,15,8)
-	and16b(8,23,22)
-	facgt(15,8,5)
-	and16b(8,8,15)
-	fminnm(8,8,10)
-	fcmgt(15,0,3)
-	bsl(15,0,3)
-	and16b(0,15,22)
-	FMOVQ 5072(R20), F3
-	fmul(3,3,1)
-	facgt(15,0,5)
-	PRFM 5440(R26), PLDL1KEEP
-	and16b(0,0,15)
-	fminnm(0,0,10)
-	FMOVQ 2752(R20), F15
-	FMOVQ 3584(R20), F22
-	zip1(23,15,22)
-	zip1(25,8,0)
-	FSTPD (F23, F25), 96(R0)
-	zip2d(23,23,25)
-	zip2(15,15,22)
-	zip2(22,8,0)
-	FMOVQ F23, 96(R1)
-	FSTPD (F15, F22), 96(R2)
-	zip2d(15,15,22)
-	FMOVQ F15, 96(R3)
-	PRFM 5696(R26), PLDL1KEEP
-	fcmgt(15,8,0)
-	bsl(15,8,0)
-	FMOVQ 5392(R20), F0
-	fmul(0,0,1)
-	FMOVQ 192(RSP), F8
-	fcmgt(15,15,8)
-	and16b(15,15,24)
-	FMOVQ F15, 3840(R20)
-	FMOVQ 5712(R20), F15
-	fmul(15,15,1)
-	zip1(22,14,16)
+	PRFM 2304(R26), PLDL1KEEP
+	FMOVQ 3456(R20), F22
+	fmul(23,0,22)
+	FMOVQ 3712(R20), F24
+	fsub(23,23,24)
+	FMOVQ 3584(R20), F25
+	fmul(23,23,25)
+	fadd(23,24,23)
+	fmul(22,21,22)
+	fcmgt(24,23,22)
+	bsl(24,23,22)
+	and16b(22,24,2)
+	facgt(23,22,5)
+	and16b(22,22,23)
+	PRFM 7424(R26), PLDL1KEEP
+	fminnm(22,22,7)
+	FMOVQ 144(R24), F23
+	fmul(24,3,23)
+	fmaxnm(24,24,17)
+	fmul(21,21,24)
+	fmul(0,0,18)
+	FMOVQ 3776(R20), F24
+	fsub(0,0,24)
+	fmul(0,0,25)
+	fadd(0,24,0)
+	fmul(18,21,18)
+	fcmgt(21,0,18)
+	bsl(21,0,18)
+	and16b(0,21,2)
+	PRFM 7680(R26), PLDL1KEEP
+	facgt(2,0,5)
+	and16b(0,0,2)
+	fminnm(0,0,7)
+	FMOVQ 192(RSP), F2
+	fcmgt(18,22,2)
+	fcmlt0(21,24)
+	and16b(24,24,18)
+	bsl(21,24,0)
+	FMOVQ 2816(R20), F0
+	FMOVQ 3648(R20), F24
+	zip1(25,0,24)
+	zip1(26,22,21)
+	zip2(0,0,24)
+	zip2(22,22,21)
+	FSTPD (F25, F26), 96(R0)
+	PRFM 3584(R26), PLDL1KEEP
+	zip2d(24,25,26)
+	FMOVQ F24, 96(R1)
+	FSTPD (F0, F22), 96(R2)
+	zip2d(0,0,22)
+	FMOVQ F0, 96(R3)
+	fcmgt(0,21,2)
+	orr(0,18,0)
+	and16b(0,0,19)
+	FMOVQ F0, 3904(R20)
+	zip1(0,8,15)
+	zip1(18,6,9)
+	zip2(8,8,15)
+	zip2(6,6,9)
+	PRFM 2816(R26), PLDL1KEEP
+	zip1(9,14,16)
+	zip1(15,10,3)
 	zip2(14,14,16)
-	zip1(16,4,21)
-	zip2(4,4,21)
-	zip1(21,18,20)
-	PRFM 5952(R26), PLDL1KEEP
-	zip2(18,18,20)
-	zip1(20,19,6)
-	zip2(6,19,6)
-	FSTPD (F22, F16), 128(R0)
-	FSTPD (F21, F20), 144(R0)
-	zip2d(16,22,16)
-	FMOVQ 6032(R20), F19
-	fmul(19,19,1)
-	zip2d(20,21,20)
-	VDUP R23, V21.S4
-	FSTPQ (F16, F20), 128(R1)
-	FSTPD (F14, F4), 128(R2)
-	PRFM 2880(R26), PLDL1KEEP
-	FSTPD (F18, F6), 144(R2)
-	FMOVQ 16(R24), F16
-	cmgt(16,21,16)
-	facgt(20,3,5)
-	facgt(21,0,5)
-	zip2d(4,14,4)
-	facgt(14,15,5)
-	zip2d(6,18,6)
-	facgt(18,19,5)
-	FSTPQ (F4, F6), 128(R3)
-	and16b(4,3,20)
-	and16b(6,0,21)
-	and16b(11,15,14)
-	PRFM 3136(R26), PLDL1KEEP
-	and16b(14,19,18)
-	FMOVQ 16(R19), F18
-	orn(18,18,16)
-	fminnm(4,4,10)
-	fminnm(6,6,10)
-	fminnm(11,11,10)
-	fminnm(14,14,10)
-	smax(18,18,12)
-	mul4s(13,18,13)
-	zip1(18,4,6)
-	zip1(20,11,14)
-	zip2(4,4,6)
-	zip2(6,11,14)
-	PRFM 3392(R26), PLDL1KEEP
-	FMOVQ 7568(R20), F11
-	and16b(11,11,16)
-	zip2d(14,18,20)
-	zip2d(16,4,6)
+	zip2(3,10,3)
+	FSTPD (F0, F18), 128(R0)
+	FSTPD (F9, F15), 144(R0)
+	zip2d(0,0,18)
+	zip2d(9,9,15)
+	FSTPQ (F0, F9), 128(R1)
+	FSTPD (F8, F6), 128(R2)
+	FSTPD (F14, F3), 144(R2)
+	zip2d(0,8,6)
+	zip2d(3,14,3)
+	PRFM 5184(R26), PLDL1KEEP
+	FSTPQ (F0, F3), 128(R3)
+	VDUP R23, V0.S4
+	FMOVQ 16(R24), F3
+	cmgt(0,0,3)
+	FMOVQ 5136(R20), F3
+	fmul(3,3,1)
+	FMOVQ 5456(R20), F6
+	fmul(6,6,1)
+	FMOVQ 5776(R20), F8
+	fmul(8,8,1)
+	PRFM 5440(R26), PLDL1KEEP
+	FMOVQ 6096(R20), F9
+	fmul(9,9,1)
+	facgt(10,3,5)
+	and16b(10,3,10)
+	fminnm(10,10,7)
+	facgt(11,6,5)
+	and16b(11,6,11)
+	fminnm(11,11,7)
+	facgt(14,8,5)
+	and16b(14,8,14)
+	fminnm(14,14,7)
+	facgt(15,9,5)
+	and16b(15,9,15)
+	fminnm(15,15,7)
+	PRFM 5696(R26), PLDL1KEEP
+	FMOVQ 16(R19), F16
+	orn(16,16,0)
+	smax(16,16,12)
+	mul4s(13,16,13)
+	zip1(16,10,11)
+	zip1(18,14,15)
+	zip2(10,10,11)
+	zip2(11,14,15)
 	MOVD manifolds+24(FP), R16
 	ADD $16, RSP, R17
 	smov(0,13,0)
@@ -43480,182 +43650,191 @@ next:
 	smov(3,13,3)
 	ADDS R3<<5, R16, R3
 	CSEL HS, R17, R3, R3
-	FSTPD (F18, F20), 112(R0)
-	smax(11,11,17)
+	FSTPD (F16, F18), 112(R0)
+	zip2d(14,16,18)
 	FMOVQ F14, 112(R1)
-	FSTPD (F4, F6), 112(R2)
-	FMOVQ F16, 112(R3)
+	FSTPD (F10, F11), 112(R2)
+	zip2d(10,10,11)
+	FMOVQ F10, 112(R3)
+	PRFM 5952(R26), PLDL1KEEP
+	FMOVQ 3088(R20), F10
+	fmul(10,10,1)
+	FMOVQ 3152(R20), F11
+	fmul(11,11,1)
+	FMOVQ 3216(R20), F14
+	fmul(14,14,1)
+	FMOVQ 3280(R20), F15
+	fmul(15,15,1)
+	FMOVQ 3344(R20), F16
+	fmul(16,16,1)
+	FMOVQ 3408(R20), F18
+	fmul(1,18,1)
+	PRFM 3136(R26), PLDL1KEEP
+	FMOVQ 336(R20), F18
+	fmul(21,18,15)
+	FMOVQ 400(R20), F22
+	fmul(24,22,15)
+	FMOVQ 464(R20), F25
+	fmul(15,25,15)
+	FMOVQ 528(R20), F26
+	fmul(27,16,26)
+	fadd(21,21,27)
+	FMOVQ 592(R20), F27
+	fmul(28,16,27)
+	fadd(24,24,28)
+	FMOVQ 656(R20), F28
+	fmul(16,16,28)
+	fadd(15,15,16)
+	PRFM 3392(R26), PLDL1KEEP
+	FMOVQ 3984(R20), F16
+	fmul(14,14,16)
+	FMOVQ 144(R20), F16
+	fmul(16,1,16)
+	fadd(16,21,16)
+	FMOVQ 208(R20), F21
+	fmul(21,1,21)
+	fadd(21,24,21)
+	FMOVQ 272(R20), F24
+	fmul(1,1,24)
+	fadd(1,15,1)
+	fmul(15,18,10)
+	fmul(18,22,10)
+	fmul(10,25,10)
+	PRFM 320(R26), PLDL1KEEP
+	fmul(22,11,26)
+	fadd(15,15,22)
+	fmul(22,11,27)
+	fadd(18,18,22)
+	fmul(11,11,28)
+	fadd(10,10,11)
+	facgt(11,15,5)
+	and16b(11,15,11)
+	facgt(15,18,5)
+	and16b(15,18,15)
+	facgt(18,10,5)
+	and16b(10,10,18)
+	facgt(18,14,5)
+	PRFM 576(R26), PLDL1KEEP
+	and16b(14,14,18)
+	facgt(18,16,5)
+	and16b(16,16,18)
+	facgt(18,21,5)
+	and16b(18,21,18)
+	facgt(21,1,5)
+	and16b(1,1,21)
+	fadd(3,3,6)
+	fadd(6,8,9)
+	fadd(3,3,6)
+	FMOVQ 2384(R20), F6
+	fcmgt0(6,6)
+	PRFM 3904(R26), PLDL1KEEP
+	FMOVQ 7632(R20), F8
+	and16b(0,8,0)
+	smax(0,0,4)
 	MOVD stacks+32(FP), R16
-	smov(4,11,0)
+	smov(4,0,0)
 	ADD R4<<4, R16, R4
-	smov(5,11,1)
+	smov(5,0,1)
 	ADD R5<<4, R16, R5
-	smov(6,11,2)
+	smov(6,0,2)
 	ADD R6<<4, R16, R6
-	smov(7,11,3)
+	smov(7,0,3)
 	ADD R7<<4, R16, R7
 	FMOVQ 0(R4), F4
-	FMOVQ 0(R5), F6
-	FMOVQ 0(R6), F14
-	FMOVQ 0(R7), F16
-	PRFM 320(R26), PLDL1KEEP
-	zip1(4,4,6)
-	zip1(6,14,16)
-	zip1d(4,4,6)
-	fadd(4,4,7)
-	FMOVQ 7632(R20), F6
-	cmgt(6,6,12)
-	and16b(4,4,6)
-	FMOVQ 7504(R20), F6
-	fmul(6,6,4)
-	fadd(9,4,9)
-	fadd(0,3,0)
-	fadd(3,15,19)
-	fmul(6,6,9)
-	fadd(0,0,3)
-	fmul(2,4,2)
-	PRFM 576(R26), PLDL1KEEP
-	fcmgt0(3,0)
-	FMOVQ 3408(R20), F9
-	fmul(11,0,9)
-	fmul(0,0,6)
-	FMOVQ 3472(R20), F12
-	and16b(3,12,3)
-	fmaxnm(2,2,7)
-	FMOVQ 3664(R20), F7
-	fsub(11,11,7)
-	FMOVQ 3728(R20), F12
-	fsub(0,0,12)
-	fmul(2,3,2)
-	FMOVQ 3536(R20), F14
-	fmul(11,11,14)
-	fmul(0,0,14)
-	fmul(3,3,9)
-	fmul(2,2,6)
-	PRFM 3904(R26), PLDL1KEEP
-	FMOVQ 3216(R20), F6
-	fmul(6,6,1)
-	FMOVQ 3280(R20), F9
-	fmul(9,9,1)
-	fadd(7,7,11)
-	fadd(0,12,0)
-	FMOVQ 3024(R20), F11
-	fmul(11,11,1)
-	FMOVQ 3088(R20), F12
-	fmul(12,12,1)
-	FMOVQ 3344(R20), F14
-	fmul(14,14,1)
-	FMOVQ 2384(R20), F15
-	fcmgt0(15,15)
-	FMOVQ 3152(R20), F16
-	fmul(1,16,1)
-	FMOVQ 3920(R20), F16
-	fmul(1,1,16)
-	FMOVQ 336(R20), F16
-	fmul(17,16,6)
-	FMOVQ 400(R20), F18
-	fmul(19,18,6)
+	FMOVQ 0(R5), F8
+	FMOVQ 0(R6), F9
+	FMOVQ 0(R7), F21
+	zip1(0,4,8)
+	zip1(4,9,21)
+	zip1d(0,0,4)
+	fadd(0,0,17)
+	FMOVQ 7696(R20), F4
+	cmgt(4,4,12)
+	and16b(0,0,4)
 	PRFM 64(R26), PLDL1KEEP
-	FMOVQ 464(R20), F20
-	fmul(6,20,6)
-	FMOVQ 528(R20), F21
-	fmul(22,9,21)
-	fadd(17,17,22)
-	FMOVQ 592(R20), F22
-	fmul(23,9,22)
-	fadd(19,19,23)
-	FMOVQ 656(R20), F23
-	fmul(9,9,23)
-	fadd(6,6,9)
-	FMOVQ 144(R20), F9
-	fmul(9,14,9)
-	fadd(9,17,9)
-	FMOVQ 208(R20), F17
-	fmul(17,14,17)
-	fadd(17,19,17)
-	FMOVQ 272(R20), F19
-	fmul(14,14,19)
-	fadd(6,6,14)
+	FMOVQ 3856(R20), F4
+	fcmgt(4,0,4)
+	and16b(4,4,19)
+	FMOVQ F4, 7760(R20)
+	FMOVQ 7568(R20), F4
+	fmul(4,4,0)
+	fadd(8,0,20)
+	fmul(4,4,8)
+	fcmgt0(8,3)
+	FMOVQ 3536(R20), F9
+	and16b(8,9,8)
 	PRFM 2368(R26), PLDL1KEEP
-	fmul(14,16,11)
-	fmul(16,18,11)
-	fmul(11,20,11)
-	fmul(18,12,21)
-	fadd(14,14,18)
-	fmul(18,12,22)
-	fadd(16,16,18)
-	fmul(12,12,23)
-	fadd(11,11,12)
-	facgt(12,14,5)
-	and16b(12,14,12)
-	facgt(14,16,5)
+	FMOVQ 3472(R20), F9
+	fmul(12,3,9)
+	FMOVQ 3728(R20), F20
+	fsub(12,12,20)
+	FMOVQ 3600(R20), F21
+	fmul(12,12,21)
+	fadd(12,20,12)
+	fmul(9,8,9)
+	fcmgt(20,12,9)
+	bsl(20,12,9)
+	and16b(9,20,6)
+	facgt(12,9,5)
+	and16b(9,9,12)
+	fminnm(9,9,7)
 	PRFM 7488(R26), PLDL1KEEP
-	and16b(14,16,14)
-	facgt(16,11,5)
-	and16b(11,11,16)
-	facgt(16,1,5)
-	and16b(1,1,16)
-	facgt(16,9,5)
-	and16b(9,9,16)
-	facgt(16,17,5)
-	and16b(16,17,16)
-	facgt(17,6,5)
-	and16b(6,6,17)
-	FMOVQ 3792(R20), F17
-	fcmgt(17,4,17)
-	PRFM 3648(R26), PLDL1KEEP
-	and16b(17,17,24)
-	FMOVQ F17, 7696(R20)
-	fcmgt(17,7,3)
-	bsl(17,7,3)
-	and16b(3,17,15)
-	facgt(7,3,5)
-	and16b(3,3,7)
-	fminnm(3,3,10)
-	fcmgt(7,0,2)
-	bsl(7,0,2)
-	and16b(0,7,15)
-	facgt(2,0,5)
-	and16b(0,0,2)
-	PRFM 2624(R26), PLDL1KEEP
-	fminnm(0,0,10)
-	fcmgt(2,3,0)
-	bsl(2,3,0)
-	fcmgt(2,2,8)
-	and16b(2,2,24)
-	FMOVQ F2, 3856(R20)
-	FMOVQ 2768(R20), F2
-	FMOVQ 3600(R20), F5
-	zip1(7,2,5)
-	zip1(8,3,0)
-	zip2(0,3,0)
-	FSTPD (F7, F8), 96(R0)
-	zip2d(3,7,8)
-	zip2(2,2,5)
-	PRFM 7680(R26), PLDL1KEEP
-	FMOVQ F3, 96(R1)
-	FSTPD (F2, F0), 96(R2)
-	zip1(3,12,14)
-	zip2d(0,2,0)
-	zip1(2,11,1)
-	FMOVQ F0, 96(R3)
-	zip2(0,12,14)
-	zip2(1,11,1)
-	zip1(5,9,16)
-	zip1(7,6,4)
-	zip2(8,9,16)
-	zip2(4,6,4)
+	fmul(12,0,23)
+	fmaxnm(12,12,17)
+	fmul(8,8,12)
+	fmul(3,3,4)
+	FMOVQ 3792(R20), F12
+	fsub(3,3,12)
+	fmul(3,3,21)
+	fadd(3,12,3)
+	fmul(4,8,4)
+	fcmgt(8,3,4)
+	bsl(8,3,4)
+	and16b(3,8,6)
+	facgt(4,3,5)
+	and16b(3,3,4)
 	PRFM 7744(R26), PLDL1KEEP
-	zip2d(6,3,2)
-	zip2d(9,5,7)
-	zip2d(10,0,1)
-	FSTPD (F3, F2), 128(R0)
-	FSTPD (F5, F7), 144(R0)
-	zip2d(2,8,4)
-	FSTPQ (F6, F9), 128(R1)
-	FSTPD (F0, F1), 128(R2)
-	FSTPD (F8, F4), 144(R2)
-	FSTPQ (F10, F2), 128(R3)
+	fminnm(3,3,7)
+	fcmgt(4,9,2)
+	fcmlt0(5,12)
+	and16b(6,12,4)
+	bsl(5,6,3)
+	FMOVQ 2832(R20), F3
+	FMOVQ 3664(R20), F6
+	zip1(7,3,6)
+	zip1(8,9,5)
+	zip2(3,3,6)
+	zip2(6,9,5)
+	FSTPD (F7, F8), 96(R0)
+	zip2d(7,7,8)
+	FMOVQ F7, 96(R1)
+	FSTPD (F3, F6), 96(R2)
+	PRFM 3648(R26), PLDL1KEEP
+	zip2d(3,3,6)
+	FMOVQ F3, 96(R3)
+	fcmgt(2,5,2)
+	orr(2,4,2)
+	and16b(2,2,19)
+	FMOVQ F2, 3920(R20)
+	zip1(2,11,15)
+	zip1(3,10,14)
+	zip2(4,11,15)
+	zip2(5,10,14)
+	zip1(6,16,18)
+	zip1(7,1,0)
+	zip2(8,16,18)
+	PRFM 2880(R26), PLDL1KEEP
+	zip2(0,1,0)
+	FSTPD (F2, F3), 128(R0)
+	FSTPD (F6, F7), 144(R0)
+	zip2d(1,2,3)
+	zip2d(2,6,7)
+	FSTPQ (F1, F2), 128(R1)
+	FSTPD (F4, F5), 128(R2)
+	FSTPD (F8, F0), 144(R2)
+	zip2d(1,4,5)
+	zip2d(0,8,0)
+	FSTPQ (F1, F0), 128(R3)
 	SUBS $8, R23
 	BLE done
 	ADD $32, R19
@@ -43664,24 +43843,24 @@ next:
 	ANDS $63, R25
 	BNE next
 	ADD $256, R19
-	ADD $7680, R20
+	ADD $7744, R20
 	B next
 last:
 	VDUP R23, V0.S4
-	ADD $7744, R20, R26
+	ADD $7808, R20, R26
 	ADD R25<<1, R26
 	ADD R25, R26
-	PRFM 4864(R26), PLDL1KEEP
+	PRFM 5120(R26), PLDL1KEEP
 	FMOVQ 0(R24), F1
 	cmgt(0,0,1)
-	FMOVQ 5056(R20), F1
+	FMOVQ 5120(R20), F1
 	FMOVQ 176(RSP), F2
 	fmul(1,1,2)
-	FMOVQ 5376(R20), F3
+	FMOVQ 5440(R20), F3
 	fmul(3,3,2)
-	FMOVQ 5696(R20), F4
+	FMOVQ 5760(R20), F4
 	fmul(4,4,2)
-	FMOVQ 6016(R20), F5
+	FMOVQ 6080(R20), F5
 	fmul(5,5,2)
 	PRFM 5376(R26), PLDL1KEEP
 	FMOVQ 32(R24), F6
@@ -43697,8 +43876,8 @@ last:
 	fminnm(10,10,8)
 	facgt(11,5,6)
 	and16b(11,5,11)
-	PRFM 5632(R26), PLDL1KEEP
 	fminnm(11,11,8)
+	PRFM 5632(R26), PLDL1KEEP
 	FMOVQ 0(R19), F12
 	orn(12,12,0)
 	FMOVQ 64(R24), F13
@@ -43725,24 +43904,24 @@ last:
 	CSEL HS, R17, R3, R3
 	FSTPD (F14, F15), 112(R0)
 	zip2d(10,14,15)
-	PRFM 5888(R26), PLDL1KEEP
 	FMOVQ F10, 112(R1)
 	FSTPD (F7, F9), 112(R2)
 	zip2d(7,7,9)
+	PRFM 5888(R26), PLDL1KEEP
 	FMOVQ F7, 112(R3)
-	FMOVQ 3008(R20), F7
+	FMOVQ 3072(R20), F7
 	fmul(7,7,2)
-	FMOVQ 3072(R20), F9
+	FMOVQ 3136(R20), F9
 	fmul(9,9,2)
-	FMOVQ 3136(R20), F10
+	FMOVQ 3200(R20), F10
 	fmul(10,10,2)
-	PRFM 2816(R26), PLDL1KEEP
-	FMOVQ 3200(R20), F11
+	FMOVQ 3264(R20), F11
 	fmul(11,11,2)
-	FMOVQ 3264(R20), F14
+	FMOVQ 3328(R20), F14
 	fmul(14,14,2)
-	FMOVQ 3328(R20), F15
+	FMOVQ 3392(R20), F15
 	fmul(2,15,2)
+	PRFM 3072(R26), PLDL1KEEP
 	FMOVQ 320(R20), F15
 	fmul(16,15,11)
 	FMOVQ 384(R20), F17
@@ -43751,7 +43930,6 @@ last:
 	fmul(11,19,11)
 	FMOVQ 512(R20), F20
 	fmul(21,14,20)
-	PRFM 3072(R26), PLDL1KEEP
 	fadd(16,16,21)
 	FMOVQ 576(R20), F21
 	fmul(22,14,21)
@@ -43759,12 +43937,12 @@ last:
 	FMOVQ 640(R20), F22
 	fmul(14,14,22)
 	fadd(11,11,14)
-	FMOVQ 3904(R20), F14
+	PRFM 3328(R26), PLDL1KEEP
+	FMOVQ 3968(R20), F14
 	fmul(10,10,14)
 	FMOVQ 128(R20), F14
 	fmul(14,2,14)
 	fadd(14,16,14)
-	PRFM 3328(R26), PLDL1KEEP
 	FMOVQ 192(R20), F16
 	fmul(16,2,16)
 	fadd(16,18,16)
@@ -43774,13 +43952,13 @@ last:
 	fmul(11,15,7)
 	fmul(15,17,7)
 	fmul(7,19,7)
+	PRFM 256(R26), PLDL1KEEP
 	fmul(17,9,20)
 	fadd(11,11,17)
 	fmul(17,9,21)
 	fadd(15,15,17)
 	fmul(9,9,22)
 	fadd(7,7,9)
-	PRFM 256(R26), PLDL1KEEP
 	facgt(9,11,6)
 	and16b(9,11,9)
 	facgt(11,15,6)
@@ -43789,19 +43967,20 @@ last:
 	and16b(7,7,15)
 	facgt(15,10,6)
 	and16b(10,10,15)
+	PRFM 512(R26), PLDL1KEEP
 	facgt(15,14,6)
 	and16b(14,14,15)
 	facgt(15,16,6)
 	and16b(15,16,15)
 	facgt(16,2,6)
-	PRFM 512(R26), PLDL1KEEP
 	and16b(2,2,16)
 	fadd(1,1,3)
 	fadd(3,4,5)
 	fadd(1,1,3)
 	FMOVQ 2368(R20), F3
 	fcmgt0(3,3)
-	FMOVQ 7552(R20), F4
+	PRFM 3840(R26), PLDL1KEEP
+	FMOVQ 7616(R20), F4
 	and16b(0,4,0)
 	movi0(4)
 	smax(0,0,4)
@@ -43816,7 +43995,6 @@ last:
 	ADD R7<<4, R16, R7
 	FMOVQ 0(R4), F4
 	FMOVQ 0(R5), F5
-	PRFM 3840(R26), PLDL1KEEP
 	FMOVQ 0(R6), F16
 	FMOVQ 0(R7), F17
 	zip1(0,4,5)
@@ -43824,29 +44002,29 @@ last:
 	zip1d(0,0,4)
 	FMOVQ 112(R24), F4
 	fadd(0,0,4)
-	FMOVQ 7616(R20), F5
+	FMOVQ 7680(R20), F5
 	cmgt(5,5,13)
+	PRFM 0(R26), PLDL1KEEP
 	and16b(0,0,5)
-	FMOVQ 3776(R20), F5
+	FMOVQ 3840(R20), F5
 	fcmgt(5,0,5)
 	FMOVQ 96(R24), F13
 	and16b(5,5,13)
-	PRFM 0(R26), PLDL1KEEP
-	FMOVQ F5, 7680(R20)
-	FMOVQ 7488(R20), F5
+	FMOVQ F5, 7744(R20)
+	FMOVQ 7552(R20), F5
 	fmul(5,5,0)
 	FMOVQ 128(R24), F16
 	fadd(16,0,16)
 	fmul(5,5,16)
 	fcmgt0(16,1)
-	FMOVQ 3456(R20), F17
+	FMOVQ 3520(R20), F17
 	and16b(16,17,16)
 	PRFM 2304(R26), PLDL1KEEP
-	FMOVQ 3392(R20), F17
+	FMOVQ 3456(R20), F17
 	fmul(18,1,17)
-	FMOVQ 3648(R20), F19
+	FMOVQ 3712(R20), F19
 	fsub(18,18,19)
-	FMOVQ 3520(R20), F20
+	FMOVQ 3584(R20), F20
 	fmul(18,18,20)
 	fadd(18,19,18)
 	fmul(17,16,17)
@@ -43862,7 +44040,7 @@ last:
 	fmaxnm(4,18,4)
 	fmul(4,16,4)
 	fmul(1,1,5)
-	FMOVQ 3712(R20), F16
+	FMOVQ 3776(R20), F16
 	fsub(1,1,16)
 	fmul(1,1,20)
 	fadd(1,16,1)
@@ -43871,28 +44049,31 @@ last:
 	bsl(5,1,4)
 	and16b(1,5,3)
 	facgt(3,1,6)
-	PRFM 3584(R26), PLDL1KEEP
+	PRFM 7680(R26), PLDL1KEEP
 	and16b(1,1,3)
 	fminnm(1,1,8)
-	FMOVQ 2752(R20), F3
-	FMOVQ 3584(R20), F4
-	zip1(5,3,4)
-	zip1(6,17,1)
-	zip2(3,3,4)
-	zip2(4,17,1)
-	FSTPD (F5, F6), 96(R0)
-	zip2d(5,5,6)
-	FMOVQ F5, 96(R1)
-	FSTPD (F3, F4), 96(R2)
-	zip2d(3,3,4)
-	FMOVQ F3, 96(R3)
-	fcmgt(3,17,1)
-	PRFM 7680(R26), PLDL1KEEP
-	bsl(3,17,1)
-	FMOVQ 192(RSP), F1
-	fcmgt(1,3,1)
+	FMOVQ 192(RSP), F3
+	fcmgt(4,17,3)
+	fcmlt0(5,16)
+	and16b(6,16,4)
+	bsl(5,6,1)
+	FMOVQ 2816(R20), F1
+	FMOVQ 3648(R20), F6
+	zip1(8,1,6)
+	zip1(16,17,5)
+	zip2(1,1,6)
+	zip2(6,17,5)
+	FSTPD (F8, F16), 96(R0)
+	zip2d(8,8,16)
+	FMOVQ F8, 96(R1)
+	PRFM 3584(R26), PLDL1KEEP
+	FSTPD (F1, F6), 96(R2)
+	zip2d(1,1,6)
+	FMOVQ F1, 96(R3)
+	fcmgt(1,5,3)
+	orr(1,4,1)
 	and16b(1,1,13)
-	FMOVQ F1, 3840(R20)
+	FMOVQ F1, 3904(R20)
 	zip1(1,9,11)
 	zip1(3,7,10)
 	zip2(4,9,11)
@@ -43900,8 +44081,8 @@ last:
 	zip1(6,14,15)
 	zip1(7,2,0)
 	zip2(8,14,15)
+	PRFM 2816(R26), PLDL1KEEP
 	zip2(0,2,0)
-	PRFM 2560(R26), PLDL1KEEP
 	FSTPD (F1, F3), 128(R0)
 	FSTPD (F6, F7), 144(R0)
 	zip2d(1,1,3)
@@ -44146,7 +44327,7 @@ next:
 	ANDS $63, R25
 	BNE next
 	ADD $256, R19
-	ADD $7680, R20
+	ADD $7744, R20
 	ADD $2496, R21
 	B next
 done:
@@ -44198,7 +44379,7 @@ next:
 	VDUP R23, V0.S4
 	FMOVQ 0(R24), F1
 	cmgt(0,0,1)
-	FMOVQ 2496(R19), F1
+	FMOVQ 2560(R19), F1
 	FMOVQ 32(R24), F2
 	cmeq(1,1,2)
 	and16b(0,0,1)
@@ -44324,19 +44505,19 @@ next:
 	fadd(11,11,15)
 	FMOVQ 256(R19), F13
 	fmul(13,4,13)
-	FMOVQ 5120(R19), F14
+	FMOVQ 5184(R19), F14
 	fmul(14,14,10)
-	FMOVQ 5184(R19), F15
+	FMOVQ 5248(R19), F15
 	fmul(15,15,11)
 	fadd(8,8,12)
-	FMOVQ 4992(R19), F12
+	FMOVQ 5056(R19), F12
 	fcmgt0(16,12)
 	fadd(8,8,13)
 	fadd(13,14,15)
 	and16b(12,12,16)
-	FMOVQ 5440(R19), F14
+	FMOVQ 5504(R19), F14
 	fmul(14,14,10)
-	FMOVQ 5504(R19), F15
+	FMOVQ 5568(R19), F15
 	fmul(15,15,11)
 	FMOVQ 48(RSP), F16
 	FMOVQ 64(R24), F17
@@ -44344,20 +44525,20 @@ next:
 	fadd(13,13,8)
 	FMOVQ 32(RSP), F17
 	fmul(12,12,17)
-	FMOVQ 5760(R19), F18
+	FMOVQ 5824(R19), F18
 	fmul(18,18,10)
-	FMOVQ 5824(R19), F19
+	FMOVQ 5888(R19), F19
 	fmul(19,19,11)
 	FMOVQ 192(R20), F20
 	fmul(16,20,16)
-	FMOVQ 5312(R19), F21
+	FMOVQ 5376(R19), F21
 	fcmgt0(22,21)
 	fadd(14,14,15)
 	fneg(15,13)
 	and16b(21,21,22)
-	FMOVQ 6080(R19), F22
-	fmul(10,22,10)
 	FMOVQ 6144(R19), F22
+	fmul(10,22,10)
+	FMOVQ 6208(R19), F22
 	fmul(11,22,11)
 	fmul(22,20,12)
 	fadd(14,14,8)
@@ -44375,7 +44556,7 @@ next:
 	FMOVQ 0(R20), F10
 	fmul(25,10,10)
 	fsub(26,23,16)
-	FMOVQ 4928(R19), F27
+	FMOVQ 4992(R19), F27
 	fmul(28,13,27)
 	fcmgt0(29,20)
 	fadd(19,19,22)
@@ -44385,15 +44566,15 @@ next:
 	fmul(19,19,25)
 	FMOVQ 48(R24), F30
 	fmul(28,28,30)
-	FMOVQ 5248(R19), F31
+	FMOVQ 5312(R19), F31
 	FMOVQ F4, 96(RSP)
 	fmul(4,14,31)
 	fsub(19,19,22)
 	fcmgt0(22,10)
-	FMOVQ 5056(R19), F2
+	FMOVQ 5120(R19), F2
 	fcmgt(2,2,28)
 	fmul(4,4,30)
-	FMOVQ 5376(R19), F28
+	FMOVQ 5440(R19), F28
 	fcmgt(4,28,4)
 	and16b(2,2,22)
 	and16b(4,4,22)
@@ -44401,17 +44582,17 @@ next:
 	fmul(26,26,25)
 	fsub(24,26,24)
 	fneg(26,18)
-	FMOVQ 5568(R19), F28
+	FMOVQ 5632(R19), F28
 	fmul(3,18,28)
 	fmul(3,3,30)
 	FMOVQ F5, 112(RSP)
-	FMOVQ 5696(R19), F5
+	FMOVQ 5760(R19), F5
 	fcmgt(3,5,3)
-	FMOVQ 5888(R19), F5
+	FMOVQ 5952(R19), F5
 	FMOVQ F6, 128(RSP)
 	fmul(6,8,5)
 	fmul(6,6,30)
-	FMOVQ 6016(R19), F30
+	FMOVQ 6080(R19), F30
 	fcmgt(6,30,6)
 	FMOVQ 128(R20), F30
 	FMOVQ F9, 144(RSP)
@@ -44481,7 +44662,7 @@ next:
 	and16b(1,1,4)
 	fcmgt(4,2,1)
 	bsl(4,2,1)
-	FMOVQ 5632(R19), F1
+	FMOVQ 5696(R19), F1
 	fcmgt0(2,1)
 	and16b(1,1,2)
 	fmul(1,1,17)
@@ -44516,7 +44697,7 @@ next:
 	bit(1,21,2)
 	fcmgt(3,15,10)
 	bsl(3,15,10)
-	FMOVQ 5952(R19), F10
+	FMOVQ 6016(R19), F10
 	fcmgt0(15,10)
 	and16b(10,10,15)
 	fmul(10,10,17)
@@ -44580,7 +44761,7 @@ next:
 	FMOVQ 176(R24), F4
 	fmul(4,10,4)
 	fmul(3,4,3)
-	FMOVQ 2624(R19), F4
+	FMOVQ 2688(R19), F4
 	fmul(4,4,7)
 	fcmgt(4,4,6)
 	fcmgt0(10,10)
@@ -44611,7 +44792,7 @@ next:
 	fmul(15,15,24)
 	FMOVQ 576(R19), F24
 	fmul(21,21,24)
-	FMOVQ 2560(R19), F24
+	FMOVQ 2624(R19), F24
 	fmul(7,24,7)
 	fadd(6,6,19)
 	fdiv(6,7,6)
@@ -44661,7 +44842,7 @@ next:
 	FMOVQ 256(R19), F20
 	fmul(16,16,20)
 	fadd(9,9,16)
-	FMOVQ 3904(R19), F16
+	FMOVQ 3968(R19), F16
 	fmul(9,9,16)
 	FMOVQ 1408(R20), F16
 	bit(16,9,4)
@@ -44782,9 +44963,9 @@ next:
 	fcmgt0(0,0)
 	fcmgt0(12,12)
 	fcmgt0(1,1)
-	FMOVQ 2880(R19), F22
-	fsub(17,17,22)
 	FMOVQ 2944(R19), F22
+	fsub(17,17,22)
+	FMOVQ 3008(R19), F22
 	fsub(15,15,22)
 	FMOVQ 1280(R20), F22
 	bit(22,17,4)
@@ -44847,11 +45028,11 @@ next:
 	FMOVQ F21, 0(R3)
 end1_397:
 end1_7:
-	FMOVQ 5056(R19), F0
-	FMOVQ 5376(R19), F1
+	FMOVQ 5120(R19), F0
+	FMOVQ 5440(R19), F1
 	fadd(0,0,1)
-	FMOVQ 5696(R19), F1
-	FMOVQ 6016(R19), F2
+	FMOVQ 5760(R19), F1
+	FMOVQ 6080(R19), F2
 	fadd(1,1,2)
 	fadd(0,0,1)
 	FMOVQ 0(R20), F1
@@ -44877,7 +45058,7 @@ end1_7:
 	ADD $16, R25
 	ANDS $63, R25
 	BNE next
-	ADD $7680, R19
+	ADD $7744, R19
 	ADD $2496, R20
 	B next
 done:
@@ -45131,30 +45312,30 @@ next:
 	FMOVQ F17, 464(RSP)
 	fmul(17,26,15)
 	fadd(11,11,17)
-	FMOVQ 5120(R19), F17
+	FMOVQ 5184(R19), F17
 	fmul(17,17,1)
 	FMOVQ F16, 480(RSP)
-	FMOVQ 5184(R19), F16
+	FMOVQ 5248(R19), F16
 	fmul(16,16,11)
 	fadd(16,17,16)
 	fadd(16,16,28)
-	FMOVQ 5440(R19), F17
+	FMOVQ 5504(R19), F17
 	fmul(17,17,1)
 	FMOVQ F21, 496(RSP)
-	FMOVQ 5504(R19), F21
+	FMOVQ 5568(R19), F21
 	fmul(21,21,11)
 	fadd(17,17,21)
 	fadd(17,17,28)
-	FMOVQ 5760(R19), F21
+	FMOVQ 5824(R19), F21
 	fmul(21,21,1)
 	FMOVQ F7, 512(RSP)
-	FMOVQ 5824(R19), F7
+	FMOVQ 5888(R19), F7
 	fmul(7,7,11)
 	fadd(7,21,7)
 	fadd(7,7,28)
-	FMOVQ 6080(R19), F21
-	fmul(1,21,1)
 	FMOVQ 6144(R19), F21
+	fmul(1,21,1)
+	FMOVQ 6208(R19), F21
 	fmul(11,21,11)
 	fadd(1,1,11)
 	fadd(1,1,28)
@@ -45168,29 +45349,29 @@ next:
 	fadd(12,18,12)
 	fmul(13,23,15)
 	fadd(12,12,13)
-	FMOVQ 2880(R19), F13
-	fsub(11,11,13)
 	FMOVQ 2944(R19), F13
+	fsub(11,11,13)
+	FMOVQ 3008(R19), F13
 	fsub(12,12,13)
 	fmul(13,24,27)
 	fmul(15,25,29)
 	fadd(13,13,15)
 	fmul(15,26,30)
 	fadd(13,13,15)
-	FMOVQ 3904(R19), F15
+	FMOVQ 3968(R19), F15
 	fmul(13,13,15)
 	FMOVQ 448(R20), F15
 	cmeq(15,15,2)
 	FMOVQ 80(RSP), F18
 	FMOVQ 64(R24), F19
 	fmul(18,18,19)
-	FMOVQ 4992(R19), F20
+	FMOVQ 5056(R19), F20
 	fmul(20,20,18)
-	FMOVQ 5312(R19), F21
+	FMOVQ 5376(R19), F21
 	fmul(21,21,18)
-	FMOVQ 5632(R19), F22
+	FMOVQ 5696(R19), F22
 	fmul(22,22,18)
-	FMOVQ 5952(R19), F23
+	FMOVQ 6016(R19), F23
 	fmul(18,23,18)
 	FMOVQ 512(R20), F23
 	fneg(24,23)
@@ -45404,27 +45585,27 @@ next:
 	FMOVQ 640(R19), F7
 	fmul(6,6,7)
 	fadd(5,5,6)
-	FMOVQ 5120(R19), F6
+	FMOVQ 5184(R19), F6
 	fmul(6,6,3)
-	FMOVQ 5184(R19), F7
+	FMOVQ 5248(R19), F7
 	fmul(7,7,5)
 	fadd(6,6,7)
 	fadd(6,6,2)
-	FMOVQ 5440(R19), F7
+	FMOVQ 5504(R19), F7
 	fmul(7,7,3)
-	FMOVQ 5504(R19), F10
+	FMOVQ 5568(R19), F10
 	fmul(10,10,5)
 	fadd(7,7,10)
 	fadd(7,7,2)
-	FMOVQ 5760(R19), F10
+	FMOVQ 5824(R19), F10
 	fmul(10,10,3)
-	FMOVQ 5824(R19), F11
+	FMOVQ 5888(R19), F11
 	fmul(11,11,5)
 	fadd(10,10,11)
 	fadd(10,10,2)
-	FMOVQ 6080(R19), F11
-	fmul(3,11,3)
 	FMOVQ 6144(R19), F11
+	fmul(3,11,3)
+	FMOVQ 6208(R19), F11
 	fmul(5,11,5)
 	fadd(3,3,5)
 	fadd(2,3,2)
@@ -45512,32 +45693,32 @@ end1_292:
 	umaxp(10,0,0)
 	FMOVD F10, R16
 	CBZ R16, end1_585
-	FMOVQ 6848(R19), F10
+	FMOVQ 6912(R19), F10
 	fmul(10,10,1)
-	FMOVQ 6912(R19), F13
+	FMOVQ 6976(R19), F13
 	fmul(14,13,2)
-	FMOVQ 7040(R19), F15
+	FMOVQ 7104(R19), F15
 	fmul(16,15,3)
-	FMOVQ 7232(R19), F17
+	FMOVQ 7296(R19), F17
 	fmul(18,17,5)
 	fadd(10,10,14)
 	fadd(14,16,18)
 	fadd(10,10,14)
 	fmul(13,13,1)
-	FMOVQ 6976(R19), F14
+	FMOVQ 7040(R19), F14
 	fmul(14,14,2)
-	FMOVQ 7104(R19), F16
+	FMOVQ 7168(R19), F16
 	fmul(18,16,3)
-	FMOVQ 7296(R19), F19
+	FMOVQ 7360(R19), F19
 	fmul(20,19,5)
 	fadd(13,13,14)
 	fadd(14,18,20)
 	fadd(13,13,14)
 	fmul(14,15,1)
 	fmul(15,16,2)
-	FMOVQ 7168(R19), F16
+	FMOVQ 7232(R19), F16
 	fmul(16,16,3)
-	FMOVQ 7360(R19), F18
+	FMOVQ 7424(R19), F18
 	fmul(20,18,5)
 	fadd(14,14,15)
 	fadd(15,16,20)
@@ -45545,7 +45726,7 @@ end1_292:
 	fmul(15,17,1)
 	fmul(16,19,2)
 	fmul(17,18,3)
-	FMOVQ 7424(R19), F18
+	FMOVQ 7488(R19), F18
 	fmul(18,18,5)
 	fadd(15,15,16)
 	fadd(16,17,18)
@@ -45569,32 +45750,32 @@ end1_292:
 	fsub(17,13,7)
 	fsub(18,14,11)
 	fsub(19,16,12)
-	FMOVQ 6208(R19), F20
+	FMOVQ 6272(R19), F20
 	fmul(21,20,15)
-	FMOVQ 6272(R19), F22
+	FMOVQ 6336(R19), F22
 	fmul(23,22,17)
-	FMOVQ 6400(R19), F24
+	FMOVQ 6464(R19), F24
 	fmul(25,24,18)
-	FMOVQ 6592(R19), F26
+	FMOVQ 6656(R19), F26
 	fmul(27,26,19)
 	fadd(21,21,23)
 	fadd(23,25,27)
 	fadd(21,21,23)
 	fmul(23,22,15)
-	FMOVQ 6336(R19), F25
+	FMOVQ 6400(R19), F25
 	fmul(27,25,17)
-	FMOVQ 6464(R19), F28
+	FMOVQ 6528(R19), F28
 	fmul(29,28,18)
-	FMOVQ 6656(R19), F30
+	FMOVQ 6720(R19), F30
 	fmul(31,30,19)
 	fadd(23,23,27)
 	fadd(27,29,31)
 	fadd(23,23,27)
 	fmul(27,24,15)
 	fmul(29,28,17)
-	FMOVQ 6528(R19), F31
+	FMOVQ 6592(R19), F31
 	fmul(9,31,18)
-	FMOVQ 6720(R19), F8
+	FMOVQ 6784(R19), F8
 	fmul(4,8,19)
 	fadd(27,27,29)
 	fadd(4,9,4)
@@ -45602,7 +45783,7 @@ end1_292:
 	fmul(9,26,15)
 	fmul(15,30,17)
 	fmul(17,8,18)
-	FMOVQ 6784(R19), F18
+	FMOVQ 6848(R19), F18
 	fmul(19,18,19)
 	fadd(9,9,15)
 	fadd(15,17,19)
@@ -45611,7 +45792,7 @@ end1_292:
 	fadd(17,2,23)
 	fadd(4,3,4)
 	fadd(9,5,9)
-	FMOVQ 4928(R19), F19
+	FMOVQ 4992(R19), F19
 	fmul(15,19,15)
 	fcmgt(21,10,15)
 	bsl(21,15,10)
@@ -45622,7 +45803,7 @@ end1_292:
 	fsub(4,4,17)
 	fmul(17,26,21)
 	fsub(9,9,17)
-	FMOVQ 5248(R19), F17
+	FMOVQ 5312(R19), F17
 	fmul(15,17,15)
 	fcmgt(21,13,15)
 	bsl(21,15,13)
@@ -45631,14 +45812,14 @@ end1_292:
 	fsub(4,4,15)
 	fmul(15,30,21)
 	fsub(9,9,15)
-	FMOVQ 5568(R19), F15
+	FMOVQ 5632(R19), F15
 	fmul(4,15,4)
 	fcmgt(21,14,4)
 	bsl(21,4,14)
 	fsub(4,14,21)
 	fmul(14,8,21)
 	fsub(9,9,14)
-	FMOVQ 5888(R19), F14
+	FMOVQ 5952(R19), F14
 	fmul(9,14,9)
 	fcmgt(21,16,9)
 	bsl(21,9,16)
@@ -45707,7 +45888,7 @@ begin1_774:
 	umaxp(2,1,1)
 	FMOVD F2, R16
 	CBZ R16, end1_774
-	FMOVQ 4928(R19), F2
+	FMOVQ 4992(R19), F2
 	FMOVQ 240(RSP), F3
 	fmul(4,2,3)
 	FMOVQ 176(RSP), F5
@@ -45715,32 +45896,32 @@ begin1_774:
 	bsl(6,4,5)
 	fsub(4,5,6)
 	fabs(7,6)
-	FMOVQ 6208(R19), F8
+	FMOVQ 6272(R19), F8
 	fmul(7,7,8)
 	fcmlt0(9,7)
 	bic(7,7,9)
 	fmul(9,8,6)
 	fsub(9,3,9)
-	FMOVQ 6272(R19), F10
+	FMOVQ 6336(R19), F10
 	fmul(11,10,6)
 	FMOVQ 256(RSP), F12
 	fsub(11,12,11)
-	FMOVQ 6400(R19), F13
+	FMOVQ 6464(R19), F13
 	fmul(14,13,6)
 	FMOVQ 272(RSP), F15
 	fsub(14,15,14)
-	FMOVQ 6592(R19), F16
+	FMOVQ 6656(R19), F16
 	fmul(6,16,6)
 	FMOVQ 288(RSP), F17
 	fsub(6,17,6)
-	FMOVQ 5248(R19), F18
+	FMOVQ 5312(R19), F18
 	fmul(19,18,11)
 	FMOVQ 192(RSP), F20
 	fcmgt(21,20,19)
 	bsl(21,19,20)
 	fsub(19,20,21)
 	fabs(22,21)
-	FMOVQ 6336(R19), F23
+	FMOVQ 6400(R19), F23
 	fmul(22,22,23)
 	fcmgt(24,7,22)
 	bsl(24,7,22)
@@ -45748,20 +45929,20 @@ begin1_774:
 	fsub(7,9,7)
 	fmul(9,23,21)
 	fsub(9,11,9)
-	FMOVQ 6464(R19), F11
+	FMOVQ 6528(R19), F11
 	fmul(22,11,21)
 	fsub(14,14,22)
-	FMOVQ 6656(R19), F22
+	FMOVQ 6720(R19), F22
 	fmul(21,22,21)
 	fsub(6,6,21)
-	FMOVQ 5568(R19), F21
+	FMOVQ 5632(R19), F21
 	fmul(25,21,14)
 	FMOVQ 208(RSP), F26
 	fcmgt(27,26,25)
 	bsl(27,25,26)
 	fsub(25,26,27)
 	fabs(28,27)
-	FMOVQ 6528(R19), F29
+	FMOVQ 6592(R19), F29
 	fmul(28,28,29)
 	fcmgt(30,24,28)
 	bsl(30,24,28)
@@ -45771,17 +45952,17 @@ begin1_774:
 	fsub(9,9,24)
 	fmul(24,29,27)
 	fsub(14,14,24)
-	FMOVQ 6720(R19), F24
+	FMOVQ 6784(R19), F24
 	fmul(27,24,27)
 	fsub(6,6,27)
-	FMOVQ 5888(R19), F27
+	FMOVQ 5952(R19), F27
 	fmul(28,27,6)
 	FMOVQ 224(RSP), F31
 	fcmgt(2,31,28)
 	bsl(2,28,31)
 	fsub(28,31,2)
 	fabs(8,2)
-	FMOVQ 6784(R19), F10
+	FMOVQ 6848(R19), F10
 	fmul(8,8,10)
 	fcmgt(11,30,8)
 	bsl(11,30,8)
@@ -45909,53 +46090,53 @@ end1_730:
 	fadd(20,0,1)
 	fadd(23,2,3)
 	fadd(20,20,23)
-	FMOVQ 5120(R19), F23
+	FMOVQ 5184(R19), F23
 	fmul(23,0,23)
-	FMOVQ 5440(R19), F24
+	FMOVQ 5504(R19), F24
 	fmul(24,1,24)
-	FMOVQ 5760(R19), F25
+	FMOVQ 5824(R19), F25
 	fmul(25,2,25)
-	FMOVQ 6080(R19), F26
+	FMOVQ 6144(R19), F26
 	fmul(26,3,26)
 	fadd(23,23,24)
 	fadd(24,25,26)
 	fadd(23,23,24)
-	FMOVQ 5184(R19), F24
+	FMOVQ 5248(R19), F24
 	fmul(24,0,24)
-	FMOVQ 5504(R19), F25
+	FMOVQ 5568(R19), F25
 	fmul(25,1,25)
-	FMOVQ 5824(R19), F26
+	FMOVQ 5888(R19), F26
 	fmul(26,2,26)
-	FMOVQ 6144(R19), F27
+	FMOVQ 6208(R19), F27
 	fmul(27,3,27)
 	fadd(24,24,25)
 	fadd(25,26,27)
 	fadd(24,24,25)
-	FMOVQ 4352(R19), F25
+	FMOVQ 4416(R19), F25
 	fmul(25,25,20)
-	FMOVQ 4416(R19), F26
+	FMOVQ 4480(R19), F26
 	fmul(26,26,23)
-	FMOVQ 4480(R19), F27
+	FMOVQ 4544(R19), F27
 	fmul(27,27,24)
 	fadd(26,26,27)
 	fadd(25,25,26)
 	FMOVQ 640(RSP), F26
 	fadd(25,26,25)
-	FMOVQ 4544(R19), F26
+	FMOVQ 4608(R19), F26
 	fmul(26,26,20)
-	FMOVQ 4608(R19), F27
+	FMOVQ 4672(R19), F27
 	fmul(27,27,23)
-	FMOVQ 4672(R19), F28
+	FMOVQ 4736(R19), F28
 	fmul(28,28,24)
 	fadd(27,27,28)
 	fadd(26,26,27)
 	FMOVQ 656(RSP), F27
 	fadd(26,27,26)
-	FMOVQ 4736(R19), F27
+	FMOVQ 4800(R19), F27
 	fmul(27,27,20)
-	FMOVQ 4800(R19), F28
+	FMOVQ 4864(R19), F28
 	fmul(28,28,23)
-	FMOVQ 4864(R19), F29
+	FMOVQ 4928(R19), F29
 	fmul(29,29,24)
 	fadd(28,28,29)
 	fadd(27,27,28)
@@ -45970,27 +46151,27 @@ end1_730:
 	fadd(31,28,31)
 	fadd(16,29,16)
 	fadd(7,30,7)
-	FMOVQ 3968(R19), F21
+	FMOVQ 4032(R19), F21
 	fmul(21,21,25)
 	FMOVQ F24, 672(RSP)
-	FMOVQ 4032(R19), F24
+	FMOVQ 4096(R19), F24
 	FMOVQ F23, 656(RSP)
 	fmul(23,24,26)
 	FMOVQ F20, 640(RSP)
-	FMOVQ 4160(R19), F20
+	FMOVQ 4224(R19), F20
 	fmul(15,20,27)
 	fadd(15,23,15)
 	fadd(15,21,15)
 	fmul(21,24,25)
-	FMOVQ 4096(R19), F23
+	FMOVQ 4160(R19), F23
 	fmul(23,23,26)
-	FMOVQ 4224(R19), F24
+	FMOVQ 4288(R19), F24
 	fmul(13,24,27)
 	fadd(13,23,13)
 	fadd(13,21,13)
 	fmul(20,20,25)
 	fmul(21,24,26)
-	FMOVQ 4288(R19), F23
+	FMOVQ 4352(R19), F23
 	fmul(23,23,27)
 	fadd(21,21,23)
 	fadd(20,20,21)
@@ -46000,7 +46181,7 @@ end1_730:
 	bit(15,31,11)
 	bit(13,16,11)
 	bit(20,7,11)
-	FMOVQ 2816(R19), F21
+	FMOVQ 2880(R19), F21
 	fmul(23,25,21)
 	fmul(24,26,21)
 	fmul(21,27,21)
@@ -46013,7 +46194,7 @@ end1_730:
 	fadd(7,22,14)
 	fadd(14,18,19)
 	fadd(7,7,14)
-	FMOVQ 2752(R19), F14
+	FMOVQ 2816(R19), F14
 	fmul(14,7,14)
 	fmul(16,15,15)
 	fmul(18,13,13)
@@ -46176,7 +46357,7 @@ end1_730:
 	fadd(10,10,16)
 	fmul(16,22,19)
 	fadd(12,12,16)
-	FMOVQ 3904(R19), F16
+	FMOVQ 3968(R19), F16
 	fmul(15,15,16)
 	fmul(0,15,0)
 	fadd(0,7,0)
@@ -46686,7 +46867,7 @@ end1_77:
 	ADD $16, R25
 	ANDS $63, R25
 	BNE next
-	ADD $7680, R19
+	ADD $7744, R19
 	ADD $2496, R20
 	B next
 done:
@@ -46750,21 +46931,21 @@ next:
 	FMOVQ 1152(R20), F14
 	FMOVQ 1216(R20), F15
 	fadd(16,14,15)
-	FMOVQ 5120(R19), F17
+	FMOVQ 5184(R19), F17
 	fmul(17,2,17)
-	FMOVQ 5440(R19), F18
+	FMOVQ 5504(R19), F18
 	fmul(18,12,18)
-	FMOVQ 5760(R19), F19
+	FMOVQ 5824(R19), F19
 	fmul(19,14,19)
-	FMOVQ 6080(R19), F20
+	FMOVQ 6144(R19), F20
 	fmul(20,15,20)
-	FMOVQ 5184(R19), F21
+	FMOVQ 5248(R19), F21
 	fmul(21,2,21)
-	FMOVQ 5504(R19), F22
+	FMOVQ 5568(R19), F22
 	fmul(22,12,22)
-	FMOVQ 5824(R19), F23
+	FMOVQ 5888(R19), F23
 	fmul(23,14,23)
-	FMOVQ 6144(R19), F24
+	FMOVQ 6208(R19), F24
 	fmul(24,15,24)
 	fadd(13,13,16)
 	FMOVQ 320(R19), F16
@@ -46799,7 +46980,7 @@ next:
 	fadd(12,28,12)
 	fadd(19,30,31)
 	FMOVQ 1600(R20), F20
-	FMOVQ 3904(R19), F26
+	FMOVQ 3968(R19), F26
 	fmul(20,20,26)
 	smax(1,1,3)
 	fadd(15,22,15)
@@ -47127,7 +47308,7 @@ end1_16:
 	ADD $16, R25
 	ANDS $63, R25
 	BNE next
-	ADD $7680, R19
+	ADD $7744, R19
 	ADD $2496, R20
 	ADD $640, R21
 	B next
@@ -47307,16 +47488,16 @@ next:
 	fcmgt0(19,19)
 	FMOVQ 128(R24), F21
 	and16b(22,19,21)
-	FMOVQ 2496(R20), F23
+	FMOVQ 2560(R20), F23
 	bit(23,22,6)
-	FMOVQ F23, 2496(R20)
+	FMOVQ F23, 2560(R20)
 	FMOVQ 64(RSP), F22
 	FMOVQ 144(R24), F23
 	fmul(24,22,23)
 	bsl(19,24,22)
-	FMOVQ 2688(R20), F24
+	FMOVQ 2752(R20), F24
 	bsl(6,19,24)
-	FMOVQ F6, 2688(R20)
+	FMOVQ F6, 2752(R20)
 	fmul(6,10,14)
 	and16b(10,9,13)
 	smax(10,10,1)
@@ -47378,14 +47559,14 @@ next:
 	zip2d(2,2,6)
 	fcmgt0(2,2)
 	and16b(6,2,21)
-	FMOVQ 2512(R20), F10
+	FMOVQ 2576(R20), F10
 	bit(10,6,13)
-	FMOVQ F10, 2512(R20)
+	FMOVQ F10, 2576(R20)
 	fmul(6,22,23)
 	bsl(2,6,22)
-	FMOVQ 2704(R20), F6
+	FMOVQ 2768(R20), F6
 	bsl(13,2,6)
-	FMOVQ F13, 2704(R20)
+	FMOVQ F13, 2768(R20)
 end2_61:
 	fmul(2,8,8)
 	fmul(6,4,4)
@@ -47420,16 +47601,16 @@ end2_61:
 	FMOVQ 640(R20), F8
 	fmul(5,5,8)
 	fadd(4,4,5)
-	FMOVQ 2880(R20), F5
-	fadd(5,5,10)
-	FMOVQ 2944(R20), F8
-	fadd(4,8,4)
-	FMOVQ 2880(R20), F8
-	bit(8,5,2)
-	FMOVQ F8, 2880(R20)
 	FMOVQ 2944(R20), F5
+	fadd(5,5,10)
+	FMOVQ 3008(R20), F8
+	fadd(4,8,4)
+	FMOVQ 2944(R20), F8
+	bit(8,5,2)
+	FMOVQ F8, 2944(R20)
+	FMOVQ 3008(R20), F5
 	bsl(2,4,5)
-	FMOVQ F2, 2944(R20)
+	FMOVQ F2, 3008(R20)
 	FMOVQ 336(R20), F2
 	fmul(2,15,2)
 	FMOVQ 400(R20), F4
@@ -47446,16 +47627,16 @@ end2_61:
 	FMOVQ 656(R20), F5
 	fmul(5,12,5)
 	fadd(4,4,5)
-	FMOVQ 2896(R20), F5
-	fadd(2,5,2)
 	FMOVQ 2960(R20), F5
+	fadd(2,5,2)
+	FMOVQ 3024(R20), F5
 	fadd(4,5,4)
-	FMOVQ 2896(R20), F5
+	FMOVQ 2960(R20), F5
 	bit(5,2,6)
-	FMOVQ F5, 2896(R20)
-	FMOVQ 2960(R20), F2
+	FMOVQ F5, 2960(R20)
+	FMOVQ 3024(R20), F2
 	bsl(6,4,2)
-	FMOVQ F6, 2960(R20)
+	FMOVQ F6, 3024(R20)
 end2_230:
 	smax(2,0,1)
 	mul4s(2,2,3)
@@ -48188,7 +48369,7 @@ end2_345:
 	ANDS $63, R25
 	BNE next
 	ADD $256, R19
-	ADD $7680, R20
+	ADD $7744, R20
 	ADD $384, R21
 	B next
 last:
@@ -48299,16 +48480,16 @@ last:
 	fcmgt0(2,2)
 	FMOVQ 128(R24), F10
 	and16b(10,2,10)
-	FMOVQ 2496(R20), F11
+	FMOVQ 2560(R20), F11
 	bit(11,10,7)
-	FMOVQ F11, 2496(R20)
+	FMOVQ F11, 2560(R20)
 	FMOVQ 64(RSP), F10
 	FMOVQ 144(R24), F11
 	fmul(11,10,11)
 	bsl(2,11,10)
-	FMOVQ 2688(R20), F10
+	FMOVQ 2752(R20), F10
 	bsl(7,2,10)
-	FMOVQ F7, 2688(R20)
+	FMOVQ F7, 2752(R20)
 end1_34:
 	fmul(2,9,9)
 	fmul(7,5,5)
@@ -48336,16 +48517,16 @@ end1_34:
 	FMOVQ 640(R20), F8
 	fmul(6,6,8)
 	fadd(5,5,6)
-	FMOVQ 2880(R20), F6
-	fadd(6,6,7)
-	FMOVQ 2944(R20), F7
-	fadd(5,7,5)
-	FMOVQ 2880(R20), F7
-	bit(7,6,2)
-	FMOVQ F7, 2880(R20)
 	FMOVQ 2944(R20), F6
+	fadd(6,6,7)
+	FMOVQ 3008(R20), F7
+	fadd(5,7,5)
+	FMOVQ 2944(R20), F7
+	bit(7,6,2)
+	FMOVQ F7, 2944(R20)
+	FMOVQ 3008(R20), F6
 	bsl(2,5,6)
-	FMOVQ F2, 2944(R20)
+	FMOVQ F2, 3008(R20)
 end1_125:
 	and16b(2,1,0)
 	smax(2,2,3)
@@ -48825,11 +49006,11 @@ next:
 	fadd(20,20,28)
 	fadd(20,20,30)
 	fsqrt(20,20)
-	FMOVQ 5056(R19), F28
-	FMOVQ 5376(R19), F30
+	FMOVQ 5120(R19), F28
+	FMOVQ 5440(R19), F30
 	fadd(28,28,30)
-	FMOVQ 5696(R19), F30
-	FMOVQ 6016(R19), F31
+	FMOVQ 5760(R19), F30
+	FMOVQ 6080(R19), F31
 	fadd(30,30,31)
 	fadd(28,28,30)
 	FMOVQ 0(R20), F30
@@ -49008,7 +49189,7 @@ end1_8:
 	ADD $16, R25
 	ANDS $63, R25
 	BNE next
-	ADD $7680, R19
+	ADD $7744, R19
 	ADD $384, R20
 	B next
 done:
@@ -49462,34 +49643,34 @@ next:
 	FMOVQ 656(R20), F9
 	fmul(8,8,9)
 	fadd(7,7,8)
-	FMOVQ 5120(R20), F8
+	FMOVQ 5184(R20), F8
 	fmul(8,8,4)
-	FMOVQ 5184(R20), F9
+	FMOVQ 5248(R20), F9
 	fmul(9,9,0)
 	fadd(8,8,9)
 	fadd(8,8,3)
-	FMOVQ 5440(R20), F9
+	FMOVQ 5504(R20), F9
 	fmul(9,9,4)
-	FMOVQ 5504(R20), F10
+	FMOVQ 5568(R20), F10
 	fmul(10,10,0)
 	fadd(9,9,10)
 	fadd(9,9,3)
-	FMOVQ 5760(R20), F10
+	FMOVQ 5824(R20), F10
 	fmul(10,10,4)
-	FMOVQ 5824(R20), F11
+	FMOVQ 5888(R20), F11
 	fmul(11,11,0)
 	fadd(10,10,11)
 	fadd(10,10,3)
-	FMOVQ 6080(R20), F11
-	fmul(4,11,4)
 	FMOVQ 6144(R20), F11
+	fmul(4,11,4)
+	FMOVQ 6208(R20), F11
 	fmul(0,11,0)
 	fadd(0,4,0)
 	fadd(0,0,3)
 	FMOVQ 48(RSP), F3
 	FMOVQ 16(RSP), F4
 	fmul(11,3,4)
-	FMOVQ 4992(R20), F12
+	FMOVQ 5056(R20), F12
 	fmul(12,11,12)
 	FMOVQ 32(R24), F13
 	fmul(12,12,13)
@@ -49504,7 +49685,7 @@ next:
 	fsqrt(12,12)
 	fcmlt0(8,8)
 	and16b(8,12,8)
-	FMOVQ 5312(R20), F12
+	FMOVQ 5376(R20), F12
 	fmul(12,11,12)
 	fmul(12,12,13)
 	fsub(16,9,3)
@@ -49514,7 +49695,7 @@ next:
 	fsqrt(12,12)
 	fcmlt0(9,9)
 	and16b(9,12,9)
-	FMOVQ 5632(R20), F12
+	FMOVQ 5696(R20), F12
 	fmul(12,11,12)
 	fmul(12,12,13)
 	fsub(16,10,3)
@@ -49524,38 +49705,38 @@ next:
 	fsqrt(12,12)
 	fcmlt0(10,10)
 	and16b(10,12,10)
-	FMOVQ 5952(R20), F12
+	FMOVQ 6016(R20), F12
 	fmul(11,11,12)
 	fmul(11,11,13)
 	fsub(3,0,3)
 	fmul(3,3,3)
 	fadd(3,3,11)
-	FMOVQ 5136(R20), F11
+	FMOVQ 5200(R20), F11
 	fmul(11,11,6)
-	FMOVQ 5200(R20), F12
+	FMOVQ 5264(R20), F12
 	fmul(12,12,7)
 	fadd(11,11,12)
 	fadd(11,11,2)
-	FMOVQ 5456(R20), F12
+	FMOVQ 5520(R20), F12
 	fmul(12,12,6)
-	FMOVQ 5520(R20), F16
+	FMOVQ 5584(R20), F16
 	fmul(16,16,7)
 	fadd(12,12,16)
 	fadd(12,12,2)
-	FMOVQ 5776(R20), F16
+	FMOVQ 5840(R20), F16
 	fmul(16,16,6)
-	FMOVQ 5840(R20), F17
+	FMOVQ 5904(R20), F17
 	fmul(17,17,7)
 	fadd(16,16,17)
 	fadd(16,16,2)
-	FMOVQ 6096(R20), F17
-	fmul(6,17,6)
 	FMOVQ 6160(R20), F17
+	fmul(6,17,6)
+	FMOVQ 6224(R20), F17
 	fmul(7,17,7)
 	fadd(6,6,7)
 	fadd(2,6,2)
 	fmul(4,5,4)
-	FMOVQ 5008(R20), F6
+	FMOVQ 5072(R20), F6
 	fmul(6,4,6)
 	fmul(6,6,13)
 	fsub(7,14,15)
@@ -49567,7 +49748,7 @@ next:
 	fsqrt(6,6)
 	fcmlt0(7,11)
 	and16b(6,6,7)
-	FMOVQ 5328(R20), F7
+	FMOVQ 5392(R20), F7
 	fmul(7,4,7)
 	fmul(7,7,13)
 	fsub(11,12,5)
@@ -49577,7 +49758,7 @@ next:
 	fsqrt(7,7)
 	fcmlt0(11,12)
 	and16b(7,7,11)
-	FMOVQ 5648(R20), F11
+	FMOVQ 5712(R20), F11
 	fmul(11,4,11)
 	fmul(11,11,13)
 	fsub(12,16,5)
@@ -49587,7 +49768,7 @@ next:
 	fsqrt(11,11)
 	fcmlt0(12,16)
 	and16b(11,11,12)
-	FMOVQ 5968(R20), F12
+	FMOVQ 6032(R20), F12
 	fmul(4,4,12)
 	fmul(4,4,13)
 	fsub(5,2,5)
@@ -49644,7 +49825,7 @@ next:
 	ANDS $63, R25
 	BNE next
 	ADD $256, R19
-	ADD $7680, R20
+	ADD $7744, R20
 	ADD $640, R21
 	B next
 last:
@@ -49861,33 +50042,33 @@ last:
 	FMOVQ 640(R20), F5
 	fmul(5,9,5)
 	fadd(4,4,5)
-	FMOVQ 5120(R20), F5
+	FMOVQ 5184(R20), F5
 	fmul(5,5,3)
-	FMOVQ 5184(R20), F6
+	FMOVQ 5248(R20), F6
 	fmul(6,6,4)
 	fadd(5,5,6)
 	fadd(5,5,0)
-	FMOVQ 5440(R20), F6
+	FMOVQ 5504(R20), F6
 	fmul(6,6,3)
-	FMOVQ 5504(R20), F7
+	FMOVQ 5568(R20), F7
 	fmul(7,7,4)
 	fadd(6,6,7)
 	fadd(6,6,0)
-	FMOVQ 5760(R20), F7
+	FMOVQ 5824(R20), F7
 	fmul(7,7,3)
-	FMOVQ 5824(R20), F8
+	FMOVQ 5888(R20), F8
 	fmul(8,8,4)
 	fadd(7,7,8)
 	fadd(7,7,0)
-	FMOVQ 6080(R20), F8
-	fmul(3,8,3)
 	FMOVQ 6144(R20), F8
+	fmul(3,8,3)
+	FMOVQ 6208(R20), F8
 	fmul(4,8,4)
 	fadd(3,3,4)
 	fadd(0,3,0)
 	FMOVQ 16(RSP), F3
 	fmul(3,1,3)
-	FMOVQ 4992(R20), F4
+	FMOVQ 5056(R20), F4
 	fmul(4,3,4)
 	FMOVQ 32(R24), F8
 	fmul(4,4,8)
@@ -49902,7 +50083,7 @@ last:
 	fsqrt(4,4)
 	fcmlt0(5,5)
 	and16b(4,4,5)
-	FMOVQ 5312(R20), F5
+	FMOVQ 5376(R20), F5
 	fmul(5,3,5)
 	fmul(5,5,8)
 	fsub(9,6,1)
@@ -49912,7 +50093,7 @@ last:
 	fsqrt(5,5)
 	fcmlt0(6,6)
 	and16b(5,5,6)
-	FMOVQ 5632(R20), F6
+	FMOVQ 5696(R20), F6
 	fmul(6,3,6)
 	fmul(6,6,8)
 	fsub(9,7,1)
@@ -49922,7 +50103,7 @@ last:
 	fsqrt(6,6)
 	fcmlt0(7,7)
 	and16b(6,6,7)
-	FMOVQ 5952(R20), F7
+	FMOVQ 6016(R20), F7
 	fmul(3,3,7)
 	fmul(3,3,8)
 	fsub(1,0,1)
@@ -49967,50 +50148,50 @@ next:
 	CMP $4, R23
 	BLE last
 	FMOVQ 64(R20), F0
-	FMOVQ 5056(R19), F1
+	FMOVQ 5120(R19), F1
 	fadd(0,0,1)
 	FMOVQ 128(R20), F1
-	FMOVQ 5376(R19), F2
+	FMOVQ 5440(R19), F2
 	fadd(1,1,2)
 	FMOVQ 192(R20), F2
-	FMOVQ 5696(R19), F3
+	FMOVQ 5760(R19), F3
 	fadd(2,2,3)
 	FMOVQ 256(R20), F3
-	FMOVQ 6016(R19), F4
+	FMOVQ 6080(R19), F4
 	fadd(3,3,4)
 	FMOVQ F0, 64(R20)
 	FMOVQ F1, 128(R20)
 	FMOVQ F2, 192(R20)
 	FMOVQ F3, 256(R20)
 	FMOVQ 320(R20), F0
-	FMOVQ 3008(R19), F1
+	FMOVQ 3072(R19), F1
 	fadd(0,0,1)
 	FMOVQ 384(R20), F1
-	FMOVQ 3072(R19), F2
+	FMOVQ 3136(R19), F2
 	fadd(1,1,2)
 	FMOVQ F0, 320(R20)
 	FMOVQ F1, 384(R20)
 	FMOVQ 80(R20), F0
-	FMOVQ 5072(R19), F1
+	FMOVQ 5136(R19), F1
 	fadd(0,0,1)
 	FMOVQ 144(R20), F1
-	FMOVQ 5392(R19), F2
+	FMOVQ 5456(R19), F2
 	fadd(1,1,2)
 	FMOVQ 208(R20), F2
-	FMOVQ 5712(R19), F3
+	FMOVQ 5776(R19), F3
 	fadd(2,2,3)
 	FMOVQ 272(R20), F3
-	FMOVQ 6032(R19), F4
+	FMOVQ 6096(R19), F4
 	fadd(3,3,4)
 	FMOVQ F0, 80(R20)
 	FMOVQ F1, 144(R20)
 	FMOVQ F2, 208(R20)
 	FMOVQ F3, 272(R20)
 	FMOVQ 336(R20), F0
-	FMOVQ 3024(R19), F1
+	FMOVQ 3088(R19), F1
 	fadd(0,0,1)
 	FMOVQ 400(R20), F1
-	FMOVQ 3088(R19), F2
+	FMOVQ 3152(R19), F2
 	fadd(1,1,2)
 	FMOVQ F0, 336(R20)
 	FMOVQ F1, 400(R20)
@@ -50021,31 +50202,31 @@ next:
 	ADD $32, R25
 	ANDS $63, R25
 	BNE next
-	ADD $7680, R19
+	ADD $7744, R19
 	ADD $640, R20
 	B next
 last:
 	FMOVQ 64(R20), F0
-	FMOVQ 5056(R19), F1
+	FMOVQ 5120(R19), F1
 	fadd(0,0,1)
 	FMOVQ 128(R20), F1
-	FMOVQ 5376(R19), F2
+	FMOVQ 5440(R19), F2
 	fadd(1,1,2)
 	FMOVQ 192(R20), F2
-	FMOVQ 5696(R19), F3
+	FMOVQ 5760(R19), F3
 	fadd(2,2,3)
 	FMOVQ 256(R20), F3
-	FMOVQ 6016(R19), F4
+	FMOVQ 6080(R19), F4
 	fadd(3,3,4)
 	FMOVQ F0, 64(R20)
 	FMOVQ F1, 128(R20)
 	FMOVQ F2, 192(R20)
 	FMOVQ F3, 256(R20)
 	FMOVQ 320(R20), F0
-	FMOVQ 3008(R19), F1
+	FMOVQ 3072(R19), F1
 	fadd(0,0,1)
 	FMOVQ 384(R20), F1
-	FMOVQ 3072(R19), F2
+	FMOVQ 3136(R19), F2
 	fadd(1,1,2)
 	FMOVQ F0, 320(R20)
 	FMOVQ F1, 384(R20)
@@ -50194,7 +50375,7 @@ next:
 	ANDS $63, R25
 	BNE next
 	ADD $256, R19
-	ADD $7680, R20
+	ADD $7744, R20
 	ADD $640, R21
 	B next
 last:
