@@ -49,10 +49,12 @@ func (s *Islands) markWedged(edges []edge, bodies []int32) (share float32) {
 	}
 	for i := range edges {
 		const least = 1e-30 // 1/s², so that the mark is never zero
-		if m := s.strained(&edges[i]); m != nil && share < 1 {
-			m.Buckling = -math32.Max(m.Sinking*share, least)
-		} else if m != nil {
+		switch m := s.strained(&edges[i]); {
+		case m == nil:
+		case share == 1:
 			m.Buckling = math32.Max(m.Buckling, 0)
+		case m.Buckling <= 0 || share*mostLeverage < 1: // a stack that is taking a blow must not forget what it needs
+			m.Buckling = -math32.Max(m.Sinking*share, least)
 		}
 	}
 	return share
