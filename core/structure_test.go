@@ -222,6 +222,21 @@ func TestAColumnThatIsBuiltWithGapsLandsWhole(t *testing.T) {
 	}
 }
 
+// Such a column buckles under a third of the load that a plain one bears. The sizes put its need on both sides of each doubling.
+func TestAColumnWithAHeavyTopStands(t *testing.T) {
+	for size := 0.3; size < 3; size *= 1.15 {
+		w, cube, random := wt.New(t, wt.Earth(core.Soft)), wt.Box(size/2, size/2, size/2), rand.New(rand.NewPCG(1, 2))
+		w.Floor()
+		var ids []core.BodyID
+		for i, mass := range []float64{1, 1, 1, 1, 1, 100} {
+			at := mgl64.Vec3{0.04 * random.Float64(), float64(i) + 0.5, 0.04 * random.Float64()}
+			ids = append(ids, w.Add(core.BodyDef{Shape: cube, Mass: mass, Position: at.Mul(size), NeverSleep: true}))
+		}
+		w.Run(20)
+		w.NearVec(fmt.Sprintf("the top of cubes of %.2f m", size), w.Of(ids[5]).Position.Mul(1/size), mgl64.Vec3{0, 5.5, 0}, 0.15)
+	}
+}
+
 func TestAStackThatWasOnlyCollidedIsClonedToTheBit(t *testing.T) {
 	w, cube := wt.New(t, wt.Earth(core.Soft)), wt.Box(0.01, 0.01, 0.01)
 	w.Floor()

@@ -11,7 +11,7 @@ import (
 
 // missed has the cases in which Skerry is past the limit under the conditions below, and the error that it keeps within
 // instead. docs/accuracy.md has the figures.
-var missed = map[string]float64{"stack_landing": 0.05, "puck": 0.08, "wobbling_coin": 0.45}
+var missed = map[string]float64{"puck": 0.08, "wobbling_coin": 0.45}
 
 func TestSkerryIsWithinTheLimits(t *testing.T) {
 	for _, c := range Cases() {

@@ -15,7 +15,8 @@ import (
 // Buckling. A face tilts by K′/Ω² per unit of moment, where K′ is that of its weaker tilting row. A stack of n bodies
 // and height H bends at n such faces, and leaning moves its weight out. By Greenhill's rule for a column under its own
 // weight it falls when F·H·n·K′/Ω² passes 7.84. With the weight on top the limit is 2.47, and on a single face it is 1.
-// The need is F·H·(n + 3)·K′/4, which is twice what a plain column can just stand with.
+// The need is F·H·(n + 3)·K′/4, which is twice what a plain column can just stand with. Whatever F is beyond the weight of n like
+// bodies lies on top, and counts 2.3 times. In a large island that is rather a chain of forces through a heap, which props it up.
 //
 // n is counted down the stack. Only level faces that lie flat on each other count, so a heap is shallow.
 
@@ -70,12 +71,18 @@ func (c *contact) storeStrain(manifold Fields, load Float, stacks lane.Table, st
 	// The load takes many substeps to come down a deep stack. Even in a pyramid, a face carries about this share of it.
 	const leastShare = 0.1
 	share, weight := strain.Float("Share"), strain.Float("Weight").Where(load.Above(0))
-	smoothed := func(field string, perNewton, weight Float) Float {
+	smoothed := func(field string, perNewton, load, weight Float) Float {
 		old := strain.In("Before").Float(field)
 		need := old.Add(load.Mul(perNewton).Sub(old).Mul(share)).Max(weight.Mul(perNewton))
 		return flushed(need.Where(rigid)).AtMost(state.Absent)
 	}
-	needs := surfaceState{c.block.Float("Friction.Coefficient"), strain.Float("Before.Restitution"), smoothed("Sinking", sinking, weight), smoothed("Buckling", buckling, weight.Mul(depth.Times(leastShare).AtLeast(1)))}
+	const topHeavy = 2.3
+	small := c.block.Float("Rounds").Below(roundsPerRatio).Not() // only an island of up to 170 constraints affords so many
+	toppling := load.Add(load.Sub(weight.Mul(depth)).AtLeast(0).Times(topHeavy - 1).Where(small))
+	needs := surfaceState{
+		c.block.Float("Friction.Coefficient"), strain.Float("Before.Restitution"),
+		smoothed("Sinking", sinking, load, weight), smoothed("Buckling", buckling, toppling, weight.Mul(depth.Times(leastShare).AtLeast(1))),
+	}
 	exceeded, wedged := needs.Sinking.Greater(step.Float("Stiffness")), strain.Float("Before.Buckling").Below(0)
 	needs.Buckling = lane.Select(wedged, strain.Float("Before.Buckling").Where(exceeded), needs.Buckling)
 	manifold.Put("", needs)

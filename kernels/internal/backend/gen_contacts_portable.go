@@ -3010,100 +3010,121 @@ func storeContacts1Portable(count int, plans []soa.Plan, contacts []soa.Contact1
 		}
 		v106 := v104 & v105
 		v107 := math.Float32frombits(uint32(v106))
-		v108 := contacts.Friction.Coefficient[lane]
-		v109 := contacts.Strain.Before.Restitution[lane]
-		v110 := contacts.Strain.Before.Sinking[lane]
-		v111 := float32(v3 * v100)
-		v112 := v111 - v110
-		v113 := float32(v112 * v101)
-		v114 := v110 + v113
-		v115 := float32(v107 * v100)
-		v116 := v115
-		if v114 > v115 {
-			v116 = v114
+		v108 := contacts.Rounds[lane]
+		v109 := float32(48)
+		v110 := v108 < v109
+		v111 := true
+		v112 := v110 != v111
+		v113 := float32(v107 * v15)
+		v114 := v3 - v113
+		v115 := v15
+		if v114 > v15 {
+			v115 = v114
 		}
-		v117 := int32(math.Float32bits(v116))
-		v118 := int32(0)
-		if v99 {
-			v118 = -1
+		v116 := float32(1.3)
+		v117 := float32(v115 * v116)
+		v118 := int32(math.Float32bits(v117))
+		v119 := int32(0)
+		if v112 {
+			v119 = -1
 		}
-		v119 := v117 & v118
-		v120 := v119 & v5
+		v120 := v118 & v119
 		v121 := math.Float32frombits(uint32(v120))
-		v122 := v8 < v121
-		v123 := int32(0)
-		if v122 {
-			v123 = -1
+		v122 := v3 + v121
+		v123 := contacts.Friction.Coefficient[lane]
+		v124 := contacts.Strain.Before.Restitution[lane]
+		v125 := contacts.Strain.Before.Sinking[lane]
+		v126 := float32(v3 * v100)
+		v127 := v126 - v125
+		v128 := float32(v127 * v101)
+		v129 := v125 + v128
+		v130 := float32(v107 * v100)
+		v131 := v130
+		if v129 > v130 {
+			v131 = v129
 		}
-		v124 := v119 & v123
-		v125 := math.Float32frombits(uint32(v124))
-		v126 := v13
-		if v125 < v13 {
-			v126 = v125
+		v132 := int32(math.Float32bits(v131))
+		v133 := int32(0)
+		if v99 {
+			v133 = -1
 		}
-		v127 := float32(0.1)
-		v128 := float32(v15 * v127)
-		v129 := float32(1)
-		v130 := v129
-		if v128 > v129 {
-			v130 = v128
+		v134 := v132 & v133
+		v135 := v134 & v5
+		v136 := math.Float32frombits(uint32(v135))
+		v137 := v8 < v136
+		v138 := int32(0)
+		if v137 {
+			v138 = -1
 		}
-		v131 := float32(v107 * v130)
-		v132 := contacts.Strain.Before.Buckling[lane]
-		v133 := float32(v3 * v15)
-		v134 := v133 - v132
-		v135 := float32(v134 * v101)
-		v136 := v132 + v135
-		v137 := float32(v131 * v15)
-		v138 := v137
-		if v136 > v137 {
-			v138 = v136
+		v139 := v134 & v138
+		v140 := math.Float32frombits(uint32(v139))
+		v141 := v13
+		if v140 < v13 {
+			v141 = v140
 		}
-		v139 := int32(math.Float32bits(v138))
-		v140 := v139 & v118
-		v141 := v140 & v5
-		v142 := math.Float32frombits(uint32(v141))
-		v143 := v8 < v142
-		v144 := int32(0)
-		if v143 {
-			v144 = -1
+		v142 := float32(0.1)
+		v143 := float32(v15 * v142)
+		v144 := float32(1)
+		v145 := v144
+		if v143 > v144 {
+			v145 = v143
 		}
-		v145 := v140 & v144
-		v146 := math.Float32frombits(uint32(v145))
-		v147 := v13
-		if v146 < v13 {
-			v147 = v146
+		v146 := float32(v107 * v145)
+		v147 := contacts.Strain.Before.Buckling[lane]
+		v148 := float32(v122 * v15)
+		v149 := v148 - v147
+		v150 := float32(v149 * v101)
+		v151 := v147 + v150
+		v152 := float32(v146 * v15)
+		v153 := v152
+		if v151 > v152 {
+			v153 = v151
 		}
-		v148 := step.Stiffness
-		v149 := v148 < v126
-		v150 := v132 < v15
-		v151 := int32(math.Float32bits(v132))
-		v152 := int32(0)
-		if v149 {
-			v152 = -1
-		}
-		v153 := v151 & v152
-		v154 := math.Float32frombits(uint32(v153))
-		v155 := v147
-		if v150 {
-			v155 = v154
-		}
-		if v0 >= 0 {
-			record := &manifolds[v0]
-			record.Friction = v108
-			record.Restitution = v109
-			record.Sinking = v126
-			record.Buckling = v155
-		}
-		v157 := v148 < v155
-		v158 := v149 || v157
+		v154 := int32(math.Float32bits(v153))
+		v155 := v154 & v133
+		v156 := v155 & v5
+		v157 := math.Float32frombits(uint32(v156))
+		v158 := v8 < v157
 		v159 := int32(0)
 		if v158 {
 			v159 = -1
 		}
-		v160 := int32(1)
-		v161 := v159 & v160
-		contacts.Strain.Exceeded[lane] = v161
+		v160 := v155 & v159
+		v161 := math.Float32frombits(uint32(v160))
+		v162 := v13
+		if v161 < v13 {
+			v162 = v161
+		}
+		v163 := step.Stiffness
+		v164 := v163 < v141
+		v165 := v147 < v15
+		v166 := int32(math.Float32bits(v147))
+		v167 := int32(0)
+		if v164 {
+			v167 = -1
+		}
+		v168 := v166 & v167
+		v169 := math.Float32frombits(uint32(v168))
+		v170 := v162
+		if v165 {
+			v170 = v169
+		}
+		if v0 >= 0 {
+			record := &manifolds[v0]
+			record.Friction = v123
+			record.Restitution = v124
+			record.Sinking = v141
+			record.Buckling = v170
+		}
+		v172 := v163 < v170
+		v173 := v164 || v172
+		v174 := int32(0)
+		if v173 {
+			v174 = -1
+		}
+		v175 := int32(1)
+		v176 := v174 & v175
+		contacts.Strain.Exceeded[lane] = v176
 		if v0 >= 0 {
 			record := &manifolds[v0]
 			record.Tangent.X = v55
@@ -9515,100 +9536,121 @@ func storeContacts2Portable(count int, plans []soa.Plan, contacts []soa.Contact2
 		}
 		v132 := v130 & v131
 		v133 := math.Float32frombits(uint32(v132))
-		v134 := contacts.Friction.Coefficient[lane]
-		v135 := contacts.Strain.Before.Restitution[lane]
-		v136 := contacts.Strain.Before.Sinking[lane]
-		v137 := float32(v123 * v126)
-		v138 := v137 - v136
-		v139 := float32(v138 * v127)
-		v140 := v136 + v139
-		v141 := float32(v133 * v126)
-		v142 := v141
-		if v140 > v141 {
-			v142 = v140
+		v134 := contacts.Rounds[lane]
+		v135 := float32(48)
+		v136 := v134 < v135
+		v137 := true
+		v138 := v136 != v137
+		v139 := float32(v133 * v25)
+		v140 := v123 - v139
+		v141 := v25
+		if v140 > v25 {
+			v141 = v140
 		}
-		v143 := int32(math.Float32bits(v142))
-		v144 := int32(0)
-		if v125 {
-			v144 = -1
+		v142 := float32(1.3)
+		v143 := float32(v141 * v142)
+		v144 := int32(math.Float32bits(v143))
+		v145 := int32(0)
+		if v138 {
+			v145 = -1
 		}
-		v145 := v143 & v144
-		v146 := v145 & v7
+		v146 := v144 & v145
 		v147 := math.Float32frombits(uint32(v146))
-		v148 := v10 < v147
-		v149 := int32(0)
-		if v148 {
-			v149 = -1
+		v148 := v123 + v147
+		v149 := contacts.Friction.Coefficient[lane]
+		v150 := contacts.Strain.Before.Restitution[lane]
+		v151 := contacts.Strain.Before.Sinking[lane]
+		v152 := float32(v123 * v126)
+		v153 := v152 - v151
+		v154 := float32(v153 * v127)
+		v155 := v151 + v154
+		v156 := float32(v133 * v126)
+		v157 := v156
+		if v155 > v156 {
+			v157 = v155
 		}
-		v150 := v145 & v149
-		v151 := math.Float32frombits(uint32(v150))
-		v152 := v15
-		if v151 < v15 {
-			v152 = v151
+		v158 := int32(math.Float32bits(v157))
+		v159 := int32(0)
+		if v125 {
+			v159 = -1
 		}
-		v153 := float32(0.1)
-		v154 := float32(v25 * v153)
-		v155 := float32(1)
-		v156 := v155
-		if v154 > v155 {
-			v156 = v154
+		v160 := v158 & v159
+		v161 := v160 & v7
+		v162 := math.Float32frombits(uint32(v161))
+		v163 := v10 < v162
+		v164 := int32(0)
+		if v163 {
+			v164 = -1
 		}
-		v157 := float32(v133 * v156)
-		v158 := contacts.Strain.Before.Buckling[lane]
-		v159 := float32(v123 * v25)
-		v160 := v159 - v158
-		v161 := float32(v160 * v127)
-		v162 := v158 + v161
-		v163 := float32(v157 * v25)
-		v164 := v163
-		if v162 > v163 {
-			v164 = v162
+		v165 := v160 & v164
+		v166 := math.Float32frombits(uint32(v165))
+		v167 := v15
+		if v166 < v15 {
+			v167 = v166
 		}
-		v165 := int32(math.Float32bits(v164))
-		v166 := v165 & v144
-		v167 := v166 & v7
-		v168 := math.Float32frombits(uint32(v167))
-		v169 := v10 < v168
-		v170 := int32(0)
-		if v169 {
-			v170 = -1
+		v168 := float32(0.1)
+		v169 := float32(v25 * v168)
+		v170 := float32(1)
+		v171 := v170
+		if v169 > v170 {
+			v171 = v169
 		}
-		v171 := v166 & v170
-		v172 := math.Float32frombits(uint32(v171))
-		v173 := v15
-		if v172 < v15 {
-			v173 = v172
+		v172 := float32(v133 * v171)
+		v173 := contacts.Strain.Before.Buckling[lane]
+		v174 := float32(v148 * v25)
+		v175 := v174 - v173
+		v176 := float32(v175 * v127)
+		v177 := v173 + v176
+		v178 := float32(v172 * v25)
+		v179 := v178
+		if v177 > v178 {
+			v179 = v177
 		}
-		v174 := step.Stiffness
-		v175 := v174 < v152
-		v176 := v158 < v25
-		v177 := int32(math.Float32bits(v158))
-		v178 := int32(0)
-		if v175 {
-			v178 = -1
-		}
-		v179 := v177 & v178
-		v180 := math.Float32frombits(uint32(v179))
-		v181 := v173
-		if v176 {
-			v181 = v180
-		}
-		if v0 >= 0 {
-			record := &manifolds[v0]
-			record.Friction = v134
-			record.Restitution = v135
-			record.Sinking = v152
-			record.Buckling = v181
-		}
-		v183 := v174 < v181
-		v184 := v175 || v183
+		v180 := int32(math.Float32bits(v179))
+		v181 := v180 & v159
+		v182 := v181 & v7
+		v183 := math.Float32frombits(uint32(v182))
+		v184 := v10 < v183
 		v185 := int32(0)
 		if v184 {
 			v185 = -1
 		}
-		v186 := int32(1)
-		v187 := v185 & v186
-		contacts.Strain.Exceeded[lane] = v187
+		v186 := v181 & v185
+		v187 := math.Float32frombits(uint32(v186))
+		v188 := v15
+		if v187 < v15 {
+			v188 = v187
+		}
+		v189 := step.Stiffness
+		v190 := v189 < v167
+		v191 := v173 < v25
+		v192 := int32(math.Float32bits(v173))
+		v193 := int32(0)
+		if v190 {
+			v193 = -1
+		}
+		v194 := v192 & v193
+		v195 := math.Float32frombits(uint32(v194))
+		v196 := v188
+		if v191 {
+			v196 = v195
+		}
+		if v0 >= 0 {
+			record := &manifolds[v0]
+			record.Friction = v149
+			record.Restitution = v150
+			record.Sinking = v167
+			record.Buckling = v196
+		}
+		v198 := v189 < v196
+		v199 := v190 || v198
+		v200 := int32(0)
+		if v199 {
+			v200 = -1
+		}
+		v201 := int32(1)
+		v202 := v200 & v201
+		contacts.Strain.Exceeded[lane] = v202
 		if v0 >= 0 {
 			record := &manifolds[v0]
 			record.Tangent.X = v80
@@ -18086,98 +18128,119 @@ func storeContacts4Portable(count int, plans []soa.Plan, contacts []soa.Contact4
 		}
 		v177 := v175 & v176
 		v178 := math.Float32frombits(uint32(v177))
-		v179 := contacts.Friction.Coefficient[lane]
-		v180 := contacts.Strain.Before.Restitution[lane]
-		v181 := contacts.Strain.Before.Sinking[lane]
-		v182 := float32(v145 * v148)
-		v183 := v182 - v181
-		v184 := float32(v183 * v172)
-		v185 := v181 + v184
-		v186 := float32(v178 * v148)
-		v187 := v186
-		if v185 > v186 {
-			v187 = v185
+		v179 := contacts.Rounds[lane]
+		v180 := float32(48)
+		v181 := v179 < v180
+		v182 := true
+		v183 := v181 != v182
+		v184 := float32(v178 * v160)
+		v185 := v145 - v184
+		v186 := v45
+		if v185 > v45 {
+			v186 = v185
 		}
-		v188 := int32(math.Float32bits(v187))
-		v189 := int32(0)
-		if v147 {
-			v189 = -1
+		v187 := float32(1.3)
+		v188 := float32(v186 * v187)
+		v189 := int32(math.Float32bits(v188))
+		v190 := int32(0)
+		if v183 {
+			v190 = -1
 		}
-		v190 := v188 & v189
-		v191 := v190 & v11
+		v191 := v189 & v190
 		v192 := math.Float32frombits(uint32(v191))
-		v193 := v14 < v192
-		v194 := int32(0)
-		if v193 {
-			v194 = -1
+		v193 := v145 + v192
+		v194 := contacts.Friction.Coefficient[lane]
+		v195 := contacts.Strain.Before.Restitution[lane]
+		v196 := contacts.Strain.Before.Sinking[lane]
+		v197 := float32(v145 * v148)
+		v198 := v197 - v196
+		v199 := float32(v198 * v172)
+		v200 := v196 + v199
+		v201 := float32(v178 * v148)
+		v202 := v201
+		if v200 > v201 {
+			v202 = v200
 		}
-		v195 := v190 & v194
-		v196 := math.Float32frombits(uint32(v195))
-		v197 := v19
-		if v196 < v19 {
-			v197 = v196
+		v203 := int32(math.Float32bits(v202))
+		v204 := int32(0)
+		if v147 {
+			v204 = -1
 		}
-		v198 := float32(0.1)
-		v199 := float32(v160 * v198)
-		v200 := v152
-		if v199 > v152 {
-			v200 = v199
+		v205 := v203 & v204
+		v206 := v205 & v11
+		v207 := math.Float32frombits(uint32(v206))
+		v208 := v14 < v207
+		v209 := int32(0)
+		if v208 {
+			v209 = -1
 		}
-		v201 := float32(v178 * v200)
-		v202 := contacts.Strain.Before.Buckling[lane]
-		v203 := float32(v145 * v171)
-		v204 := v203 - v202
-		v205 := float32(v204 * v172)
-		v206 := v202 + v205
-		v207 := float32(v201 * v171)
-		v208 := v207
-		if v206 > v207 {
-			v208 = v206
+		v210 := v205 & v209
+		v211 := math.Float32frombits(uint32(v210))
+		v212 := v19
+		if v211 < v19 {
+			v212 = v211
 		}
-		v209 := int32(math.Float32bits(v208))
-		v210 := v209 & v189
-		v211 := v210 & v11
-		v212 := math.Float32frombits(uint32(v211))
-		v213 := v14 < v212
-		v214 := int32(0)
-		if v213 {
-			v214 = -1
+		v213 := float32(0.1)
+		v214 := float32(v160 * v213)
+		v215 := v152
+		if v214 > v152 {
+			v215 = v214
 		}
-		v215 := v210 & v214
-		v216 := math.Float32frombits(uint32(v215))
-		v217 := v19
-		if v216 < v19 {
-			v217 = v216
+		v216 := float32(v178 * v215)
+		v217 := contacts.Strain.Before.Buckling[lane]
+		v218 := float32(v193 * v171)
+		v219 := v218 - v217
+		v220 := float32(v219 * v172)
+		v221 := v217 + v220
+		v222 := float32(v216 * v171)
+		v223 := v222
+		if v221 > v222 {
+			v223 = v221
 		}
-		v218 := step.Stiffness
-		v219 := v218 < v197
-		v220 := v202 < v45
-		v221 := int32(math.Float32bits(v202))
-		v222 := int32(0)
-		if v219 {
-			v222 = -1
-		}
-		v223 := v221 & v222
-		v224 := math.Float32frombits(uint32(v223))
-		v225 := v217
-		if v220 {
-			v225 = v224
-		}
-		if v0 >= 0 {
-			record := &manifolds[v0]
-			record.Friction = v179
-			record.Restitution = v180
-			record.Sinking = v197
-			record.Buckling = v225
-		}
-		v227 := v218 < v225
-		v228 := v219 || v227
+		v224 := int32(math.Float32bits(v223))
+		v225 := v224 & v204
+		v226 := v225 & v11
+		v227 := math.Float32frombits(uint32(v226))
+		v228 := v14 < v227
 		v229 := int32(0)
 		if v228 {
 			v229 = -1
 		}
-		v230 := v229 & v164
-		contacts.Strain.Exceeded[lane] = v230
+		v230 := v225 & v229
+		v231 := math.Float32frombits(uint32(v230))
+		v232 := v19
+		if v231 < v19 {
+			v232 = v231
+		}
+		v233 := step.Stiffness
+		v234 := v233 < v212
+		v235 := v217 < v45
+		v236 := int32(math.Float32bits(v217))
+		v237 := int32(0)
+		if v234 {
+			v237 = -1
+		}
+		v238 := v236 & v237
+		v239 := math.Float32frombits(uint32(v238))
+		v240 := v232
+		if v235 {
+			v240 = v239
+		}
+		if v0 >= 0 {
+			record := &manifolds[v0]
+			record.Friction = v194
+			record.Restitution = v195
+			record.Sinking = v212
+			record.Buckling = v240
+		}
+		v242 := v233 < v240
+		v243 := v234 || v242
+		v244 := int32(0)
+		if v243 {
+			v244 = -1
+		}
+		v245 := v244 & v164
+		contacts.Strain.Exceeded[lane] = v245
 		if v0 >= 0 {
 			record := &manifolds[v0]
 			record.Tangent.X = v100

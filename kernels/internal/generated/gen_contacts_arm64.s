@@ -7615,10 +7615,12 @@ SPLAT(storeContacts1Constants,32,0x219392ef)
 SPLAT(storeContacts1Constants,48,0x7149f2ca)
 SPLAT(storeContacts1Constants,64,0xffffffff)
 SPLAT(storeContacts1Constants,80,0x5)
-SPLAT(storeContacts1Constants,96,0x3dcccccd)
-SPLAT(storeContacts1Constants,112,0x3f800000)
-SPLAT(storeContacts1Constants,128,0x1)
-GLOBL storeContacts1Constants<>(SB), RODATA|NOPTR, $144
+SPLAT(storeContacts1Constants,96,0x42400000)
+SPLAT(storeContacts1Constants,112,0x3fa66666)
+SPLAT(storeContacts1Constants,128,0x3dcccccd)
+SPLAT(storeContacts1Constants,144,0x3f800000)
+SPLAT(storeContacts1Constants,160,0x1)
+GLOBL storeContacts1Constants<>(SB), RODATA|NOPTR, $176
 TEXT ·StoreContacts1NEON(SB), 0, $200-48
 	MOVD count+0(FP), R23
 	MOVD $storeContacts1Constants<>(SB), R24
@@ -7701,9 +7703,9 @@ next:
 	fmul(11,11,19)
 	fadd(10,10,11)
 	fmul(11,12,3)
+	PRFM 256(R26), PLDL1KEEP
 	fmul(12,14,3)
 	fmul(3,16,3)
-	PRFM 256(R26), PLDL1KEEP
 	fmul(14,9,17)
 	fadd(11,11,14)
 	fmul(14,9,18)
@@ -7714,257 +7716,277 @@ next:
 	and16b(9,11,9)
 	facgt(11,12,2)
 	and16b(11,12,11)
-	VDUP R23, V12.S4
-	FMOVQ 16(R24), F14
-	cmgt(12,12,14)
-	FMOVQ 4112(R20), F14
-	fmul(14,14,1)
+	facgt(12,3,2)
+	and16b(3,3,12)
+	facgt(12,8,2)
 	PRFM 512(R26), PLDL1KEEP
-	facgt(16,14,2)
-	and16b(16,14,16)
-	fminnm(16,16,4)
-	FMOVQ 16(R19), F17
-	orn(12,17,12)
-	smax(6,12,6)
-	mul4s(6,6,7)
-	zip1(7,16,8)
-	zip2(12,16,8)
-	MOVD manifolds+24(FP), R16
-	ADD $16, RSP, R17
-	smov(4,6,0)
-	ADDS R4<<5, R16, R4
-	CSEL HS, R17, R4, R4
-	smov(5,6,1)
-	ADDS R5<<5, R16, R5
-	CSEL HS, R17, R5, R5
-	smov(6,6,2)
-	ADDS R6<<5, R16, R6
-	CSEL HS, R17, R6, R6
-	smov(7,6,3)
-	ADDS R7<<5, R16, R7
-	CSEL HS, R17, R7, R7
-	FSTPD (F7, F8), 112(R4)
-	zip2d(7,7,8)
-	FMOVQ F7, 112(R5)
-	FSTPD (F12, F8), 112(R6)
-	zip2d(7,12,8)
-	FMOVQ F7, 112(R7)
-	PRFM 4160(R26), PLDL1KEEP
-	FMOVQ 3088(R20), F7
-	fmul(7,7,1)
-	FMOVQ 3152(R20), F12
-	fmul(12,12,1)
-	FMOVQ 3280(R20), F16
-	fmul(16,16,1)
-	FMOVQ 3344(R20), F17
-	fmul(1,17,1)
-	FMOVQ 336(R20), F17
-	fmul(18,17,16)
-	FMOVQ 400(R20), F19
-	fmul(20,19,16)
-	FMOVQ 464(R20), F21
-	fmul(16,21,16)
-	FMOVQ 528(R20), F22
-	fmul(23,1,22)
-	PRFM 3136(R26), PLDL1KEEP
-	fadd(18,18,23)
-	FMOVQ 592(R20), F23
-	fmul(24,1,23)
-	fadd(20,20,24)
-	FMOVQ 656(R20), F24
-	fmul(1,1,24)
-	fadd(1,16,1)
-	fmul(16,17,7)
-	fmul(17,19,7)
-	fmul(7,21,7)
-	fmul(19,12,22)
-	fadd(16,16,19)
-	fmul(19,12,23)
-	fadd(17,17,19)
-	fmul(12,12,24)
-	fadd(7,7,12)
-	facgt(12,16,2)
-	PRFM 3392(R26), PLDL1KEEP
-	and16b(12,16,12)
-	facgt(16,17,2)
-	and16b(16,17,16)
-	facgt(17,3,2)
-	and16b(3,3,17)
-	facgt(17,8,2)
-	and16b(19,8,17)
-	facgt(21,13,2)
-	and16b(13,13,21)
-	facgt(21,15,2)
-	and16b(15,15,21)
-	facgt(21,10,2)
-	and16b(10,10,21)
-	FMOVQ 2368(R20), F21
-	fcmgt0(21,21)
-	PRFM 320(R26), PLDL1KEEP
-	fcmgt0(22,0)
-	FMOVQ 3520(R20), F23
-	and16b(22,23,22)
-	FMOVQ 3456(R20), F23
-	fmul(24,0,23)
-	FMOVQ 3712(R20), F25
-	fsub(24,24,25)
-	FMOVQ 3584(R20), F26
-	fmul(24,24,26)
-	fadd(24,25,24)
-	fmul(23,22,23)
-	fcmgt(25,24,23)
-	bsl(25,24,23)
-	and16b(23,25,21)
-	facgt(24,23,2)
-	PRFM 576(R26), PLDL1KEEP
-	and16b(23,23,24)
-	fminnm(23,23,4)
-	FMOVQ 96(R24), F24
-	fmul(25,8,24)
-	FMOVQ 112(R24), F27
-	fmaxnm(25,25,27)
-	fmul(22,22,25)
-	fmul(0,0,8)
-	FMOVQ 3776(R20), F25
-	fsub(0,0,25)
-	fmul(0,0,26)
-	fadd(0,25,0)
-	fmul(22,22,8)
-	fcmgt(26,0,22)
-	bsl(26,0,22)
-	and16b(0,26,21)
+	and16b(14,8,12)
+	facgt(16,13,2)
+	and16b(13,13,16)
+	facgt(16,15,2)
+	and16b(15,15,16)
+	facgt(16,10,2)
+	and16b(10,10,16)
+	FMOVQ 2368(R20), F16
+	fcmgt0(16,16)
+	fcmgt0(17,0)
+	FMOVQ 3520(R20), F18
+	and16b(17,18,17)
 	PRFM 2304(R26), PLDL1KEEP
-	facgt(21,0,2)
-	and16b(0,0,21)
-	fminnm(0,0,4)
-	FMOVQ 192(RSP), F21
-	fcmgt(22,23,21)
-	fcmlt0(26,25)
-	and16b(25,25,22)
-	bsl(26,25,0)
-	FMOVQ 2816(R20), F0
-	FMOVQ 3648(R20), F25
-	zip1(28,0,25)
-	zip1(29,23,26)
-	zip2(0,0,25)
-	zip2(23,23,26)
-	FSTPD (F28, F29), 96(R0)
-	zip2d(25,28,29)
-	FMOVQ F25, 96(R1)
-	FSTPD (F0, F23), 96(R2)
+	FMOVQ 96(R24), F18
+	FMOVQ 2624(R20), F19
+	fcmgt(19,18,19)
+	fmul(20,17,8)
+	fsub(20,0,20)
+	fmaxnm(20,20,8)
+	FMOVQ 112(R24), F21
+	fmul(20,20,21)
+	bic(19,20,19)
+	fadd(19,0,19)
+	FMOVQ 3456(R20), F20
+	fmul(0,0,20)
+	FMOVQ 3712(R20), F22
+	fsub(0,0,22)
+	FMOVQ 3584(R20), F23
+	fmul(0,0,23)
 	PRFM 3584(R26), PLDL1KEEP
-	zip2d(0,0,23)
+	fadd(0,22,0)
+	fmul(20,17,20)
+	fcmgt(22,0,20)
+	bsl(22,0,20)
+	and16b(0,22,16)
+	facgt(20,0,2)
+	and16b(0,0,20)
+	fminnm(0,0,4)
+	FMOVQ 128(R24), F20
+	fmul(22,8,20)
+	FMOVQ 144(R24), F24
+	fmaxnm(22,22,24)
+	fmul(17,17,22)
+	fmul(19,19,8)
+	FMOVQ 3776(R20), F22
+	fsub(19,19,22)
+	PRFM 2560(R26), PLDL1KEEP
+	fmul(19,19,23)
+	fadd(19,22,19)
+	fmul(17,17,8)
+	fcmgt(23,19,17)
+	bsl(23,19,17)
+	and16b(16,23,16)
+	facgt(17,16,2)
+	and16b(16,16,17)
+	fminnm(16,16,4)
+	FMOVQ 192(RSP), F17
+	fcmgt(19,0,17)
+	fcmlt0(23,22)
+	and16b(22,22,19)
+	bsl(23,22,16)
+	FMOVQ 2816(R20), F16
+	FMOVQ 3648(R20), F22
+	zip1(25,16,22)
+	PRFM 2816(R26), PLDL1KEEP
+	zip1(26,0,23)
+	zip2(16,16,22)
+	zip2(0,0,23)
+	FSTPD (F25, F26), 96(R0)
+	zip2d(22,25,26)
+	FMOVQ F22, 96(R1)
+	FSTPD (F16, F0), 96(R2)
+	zip2d(0,16,0)
 	FMOVQ F0, 96(R3)
-	fcmgt(0,26,21)
-	orr(0,22,0)
-	FMOVQ 128(R24), F22
-	and16b(0,0,22)
+	fcmgt(0,23,17)
+	orr(0,19,0)
+	FMOVQ 160(R24), F16
+	and16b(0,0,16)
 	FMOVQ F0, 3904(R20)
 	zip1(0,9,11)
-	zip1(23,3,19)
+	PRFM 3840(R26), PLDL1KEEP
+	zip1(19,3,14)
 	zip2(9,9,11)
-	zip2(3,3,19)
+	zip2(3,3,14)
 	zip1(11,13,15)
-	zip1(19,10,8)
+	zip1(14,10,8)
 	zip2(13,13,15)
 	zip2(10,10,8)
-	FSTPD (F0, F23), 128(R0)
-	PRFM 2816(R26), PLDL1KEEP
-	FSTPD (F11, F19), 144(R0)
-	zip2d(0,0,23)
-	zip2d(11,11,19)
+	FSTPD (F0, F19), 128(R0)
+	FSTPD (F11, F14), 144(R0)
+	zip2d(0,0,19)
+	zip2d(11,11,14)
 	FSTPQ (F0, F11), 128(R1)
 	FSTPD (F9, F3), 128(R2)
 	FSTPD (F13, F10), 144(R2)
+	PRFM 4160(R26), PLDL1KEEP
 	zip2d(0,9,3)
 	zip2d(3,13,10)
 	FSTPQ (F0, F3), 128(R3)
-	facgt(0,7,2)
-	and16b(0,7,0)
-	and16b(3,8,17)
-	facgt(5,18,2)
-	PRFM 3840(R26), PLDL1KEEP
-	and16b(5,18,5)
-	facgt(7,20,2)
-	and16b(7,20,7)
-	facgt(9,1,2)
-	and16b(1,1,9)
-	FMOVQ 2384(R20), F9
-	fcmgt0(9,9)
-	fcmgt0(10,14)
-	FMOVQ 3536(R20), F11
-	and16b(10,11,10)
-	FMOVQ 3472(R20), F11
-	fmul(13,14,11)
+	VDUP R23, V0.S4
+	FMOVQ 16(R24), F3
+	cmgt(0,0,3)
+	FMOVQ 4112(R20), F3
+	fmul(3,3,1)
+	facgt(5,3,2)
+	and16b(5,3,5)
+	fminnm(5,5,4)
+	FMOVQ 16(R19), F9
+	orn(0,9,0)
+	smax(0,0,6)
+	PRFM 3136(R26), PLDL1KEEP
+	mul4s(0,0,7)
+	zip1(6,5,8)
+	zip2(5,5,8)
+	MOVD manifolds+24(FP), R16
+	ADD $16, RSP, R17
+	smov(0,0,0)
+	ADDS R0<<5, R16, R0
+	CSEL HS, R17, R0, R0
+	smov(1,0,1)
+	ADDS R1<<5, R16, R1
+	CSEL HS, R17, R1, R1
+	smov(2,0,2)
+	ADDS R2<<5, R16, R2
+	CSEL HS, R17, R2, R2
+	smov(3,0,3)
+	ADDS R3<<5, R16, R3
+	CSEL HS, R17, R3, R3
+	FSTPD (F6, F8), 112(R0)
+	zip2d(6,6,8)
+	FMOVQ F6, 112(R1)
+	FSTPD (F5, F8), 112(R2)
+	zip2d(5,5,8)
+	FMOVQ F5, 112(R3)
+	FMOVQ 3088(R20), F5
+	fmul(5,5,1)
+	FMOVQ 3152(R20), F6
+	fmul(6,6,1)
+	PRFM 3392(R26), PLDL1KEEP
+	FMOVQ 3280(R20), F7
+	fmul(7,7,1)
+	FMOVQ 3344(R20), F9
+	fmul(1,9,1)
+	FMOVQ 336(R20), F9
+	fmul(10,9,7)
+	FMOVQ 400(R20), F11
+	fmul(13,11,7)
+	FMOVQ 464(R20), F14
+	fmul(7,14,7)
+	FMOVQ 528(R20), F15
+	fmul(19,1,15)
+	fadd(10,10,19)
+	FMOVQ 592(R20), F19
+	fmul(22,1,19)
+	fadd(13,13,22)
+	PRFM 320(R26), PLDL1KEEP
+	FMOVQ 656(R20), F22
+	fmul(1,1,22)
+	fadd(1,7,1)
+	fmul(7,9,5)
+	fmul(9,11,5)
+	fmul(5,14,5)
+	fmul(11,6,15)
+	fadd(7,7,11)
+	fmul(11,6,19)
+	fadd(9,9,11)
+	fmul(6,6,22)
+	fadd(5,5,6)
+	facgt(6,7,2)
+	and16b(6,7,6)
+	facgt(7,9,2)
+	and16b(7,9,7)
+	facgt(9,5,2)
+	PRFM 576(R26), PLDL1KEEP
+	and16b(5,5,9)
+	and16b(9,8,12)
+	facgt(11,10,2)
+	and16b(10,10,11)
+	facgt(11,13,2)
+	and16b(11,13,11)
+	facgt(12,1,2)
+	and16b(1,1,12)
+	FMOVQ 2384(R20), F12
+	fcmgt0(12,12)
+	fcmgt0(13,3)
+	FMOVQ 3536(R20), F14
+	and16b(13,14,13)
 	PRFM 2368(R26), PLDL1KEEP
-	FMOVQ 3728(R20), F15
-	fsub(13,13,15)
-	FMOVQ 3600(R20), F17
-	fmul(13,13,17)
-	fadd(13,15,13)
-	fmul(11,10,11)
-	fcmgt(15,13,11)
-	bsl(15,13,11)
-	and16b(11,15,9)
-	facgt(13,11,2)
-	and16b(11,11,13)
-	fminnm(11,11,4)
-	fmul(13,8,24)
-	fmaxnm(13,13,27)
-	fmul(10,10,13)
-	fmul(13,14,8)
-	FMOVQ 3792(R20), F14
-	fsub(13,13,14)
+	FMOVQ 2640(R20), F14
+	fcmgt(14,18,14)
+	fmul(15,13,8)
+	fsub(15,3,15)
+	fmaxnm(15,15,8)
+	fmul(15,15,21)
+	bic(14,15,14)
+	fadd(14,3,14)
+	FMOVQ 3472(R20), F15
+	fmul(3,3,15)
+	FMOVQ 3728(R20), F18
+	fsub(3,3,18)
+	FMOVQ 3600(R20), F19
+	fmul(3,3,19)
+	fadd(3,18,3)
 	PRFM 3648(R26), PLDL1KEEP
-	fmul(13,13,17)
-	fadd(13,14,13)
-	fmul(10,10,8)
-	fcmgt(15,13,10)
-	bsl(15,13,10)
-	and16b(9,15,9)
-	facgt(2,9,2)
-	and16b(2,9,2)
+	fmul(15,13,15)
+	fcmgt(18,3,15)
+	bsl(18,3,15)
+	and16b(3,18,12)
+	facgt(15,3,2)
+	and16b(3,3,15)
+	fminnm(3,3,4)
+	fmul(15,8,20)
+	fmaxnm(15,15,24)
+	fmul(13,13,15)
+	fmul(14,14,8)
+	FMOVQ 3792(R20), F15
+	fsub(14,14,15)
+	fmul(14,14,19)
+	fadd(14,15,14)
+	PRFM 2624(R26), PLDL1KEEP
+	fmul(13,13,8)
+	fcmgt(18,14,13)
+	bsl(18,14,13)
+	and16b(12,18,12)
+	facgt(2,12,2)
+	and16b(2,12,2)
 	fminnm(2,2,4)
-	fcmgt(4,11,21)
-	fcmlt0(9,14)
-	and16b(10,14,4)
-	bsl(9,10,2)
+	fcmgt(4,3,17)
+	fcmlt0(12,15)
+	and16b(13,15,4)
+	bsl(12,13,2)
 	FMOVQ 2832(R20), F2
-	FMOVQ 3664(R20), F10
-	zip1(13,2,10)
-	zip1(14,11,9)
-	zip2(2,2,10)
+	FMOVQ 3664(R20), F13
+	zip1(14,2,13)
+	zip1(15,3,12)
+	zip2(2,2,13)
+	zip2(3,3,12)
 	PRFM 2880(R26), PLDL1KEEP
-	zip2(10,11,9)
-	FSTPD (F13, F14), 96(R4)
-	zip2d(11,13,14)
-	FMOVQ F11, 96(R5)
-	FSTPD (F2, F10), 96(R6)
-	zip2d(2,2,10)
-	FMOVQ F2, 96(R7)
-	fcmgt(2,9,21)
+	FSTPD (F14, F15), 96(R0)
+	zip2d(13,14,15)
+	FMOVQ F13, 96(R1)
+	FSTPD (F2, F3), 96(R2)
+	zip2d(2,2,3)
+	FMOVQ F2, 96(R3)
+	fcmgt(2,12,17)
 	orr(2,4,2)
-	and16b(2,2,22)
+	and16b(2,2,16)
 	FMOVQ F2, 3920(R20)
-	zip1(2,12,16)
-	zip1(4,0,3)
-	zip2(9,12,16)
-	zip2(0,0,3)
-	zip1(3,5,7)
+	zip1(2,6,7)
+	zip1(3,5,9)
+	zip2(4,6,7)
+	zip2(5,5,9)
+	zip1(6,10,11)
 	PRFM 3904(R26), PLDL1KEEP
-	zip1(10,1,8)
-	zip2(5,5,7)
+	zip1(7,1,8)
+	zip2(9,10,11)
 	zip2(1,1,8)
-	FSTPD (F2, F4), 128(R4)
-	FSTPD (F3, F10), 144(R4)
-	zip2d(2,2,4)
-	zip2d(3,3,10)
-	FSTPQ (F2, F3), 128(R5)
-	FSTPD (F9, F0), 128(R6)
-	FSTPD (F5, F1), 144(R6)
-	zip2d(0,9,0)
-	zip2d(1,5,1)
-	FSTPQ (F0, F1), 128(R7)
+	FSTPD (F2, F3), 128(R0)
+	FSTPD (F6, F7), 144(R0)
+	zip2d(2,2,3)
+	zip2d(3,6,7)
+	FSTPQ (F2, F3), 128(R1)
+	FSTPD (F4, F5), 128(R2)
+	FSTPD (F9, F1), 144(R2)
+	zip2d(2,4,5)
+	zip2d(1,9,1)
+	FSTPQ (F2, F1), 128(R3)
 	SUBS $8, R23
 	BLE done
 	ADD $32, R19
@@ -8027,9 +8049,9 @@ last:
 	fmul(7,7,2)
 	FMOVQ 3264(R20), F8
 	fmul(8,8,2)
+	PRFM 3328(R26), PLDL1KEEP
 	FMOVQ 3328(R20), F9
 	fmul(2,9,2)
-	PRFM 3328(R26), PLDL1KEEP
 	FMOVQ 320(R20), F9
 	fmul(10,9,8)
 	FMOVQ 384(R20), F11
@@ -8045,9 +8067,9 @@ last:
 	FMOVQ 640(R20), F16
 	fmul(2,2,16)
 	fadd(2,8,2)
+	PRFM 256(R26), PLDL1KEEP
 	fmul(8,9,4)
 	fmul(9,11,4)
-	PRFM 256(R26), PLDL1KEEP
 	fmul(4,13,4)
 	fmul(11,7,14)
 	fadd(8,8,11)
@@ -8062,9 +8084,9 @@ last:
 	facgt(9,4,3)
 	and16b(4,4,9)
 	facgt(9,6,3)
+	PRFM 512(R26), PLDL1KEEP
 	and16b(9,6,9)
 	facgt(11,10,3)
-	PRFM 512(R26), PLDL1KEEP
 	and16b(10,10,11)
 	facgt(11,12,3)
 	and16b(11,12,11)
@@ -8075,68 +8097,79 @@ last:
 	fcmgt0(13,1)
 	FMOVQ 3520(R20), F14
 	and16b(13,14,13)
-	FMOVQ 3456(R20), F14
-	fmul(15,1,14)
-	FMOVQ 3712(R20), F16
-	fsub(15,15,16)
 	PRFM 2304(R26), PLDL1KEEP
-	FMOVQ 3584(R20), F17
-	fmul(15,15,17)
-	fadd(15,16,15)
-	fmul(14,13,14)
-	fcmgt(16,15,14)
-	bsl(16,15,14)
-	and16b(14,16,12)
-	facgt(15,14,3)
-	and16b(14,14,15)
-	fminnm(14,14,5)
-	FMOVQ 96(R24), F15
-	fmul(15,6,15)
+	FMOVQ 96(R24), F14
+	FMOVQ 2624(R20), F15
+	fcmgt(14,14,15)
+	fmul(15,13,6)
+	fsub(15,1,15)
+	fmaxnm(15,15,6)
 	FMOVQ 112(R24), F16
+	fmul(15,15,16)
+	bic(14,15,14)
+	fadd(14,1,14)
+	FMOVQ 3456(R20), F15
+	fmul(1,1,15)
+	FMOVQ 3712(R20), F16
+	fsub(1,1,16)
+	FMOVQ 3584(R20), F17
+	fmul(1,1,17)
+	fadd(1,16,1)
+	fmul(15,13,15)
+	PRFM 3584(R26), PLDL1KEEP
+	fcmgt(16,1,15)
+	bsl(16,1,15)
+	and16b(1,16,12)
+	facgt(15,1,3)
+	and16b(1,1,15)
+	fminnm(1,1,5)
+	FMOVQ 128(R24), F15
+	fmul(15,6,15)
+	FMOVQ 144(R24), F16
 	fmaxnm(15,15,16)
 	fmul(13,13,15)
-	fmul(1,1,6)
+	fmul(14,14,6)
 	FMOVQ 3776(R20), F15
-	fsub(1,1,15)
-	PRFM 3584(R26), PLDL1KEEP
-	fmul(1,1,17)
-	fadd(1,15,1)
+	fsub(14,14,15)
+	fmul(14,14,17)
+	fadd(14,15,14)
+	PRFM 2560(R26), PLDL1KEEP
 	fmul(13,13,6)
-	fcmgt(16,1,13)
-	bsl(16,1,13)
-	and16b(1,16,12)
-	facgt(3,1,3)
-	and16b(1,1,3)
-	fminnm(1,1,5)
-	FMOVQ 192(RSP), F3
-	fcmgt(5,14,3)
-	fcmlt0(12,15)
-	and16b(13,15,5)
-	bsl(12,13,1)
-	FMOVQ 2816(R20), F1
-	FMOVQ 3648(R20), F13
-	zip1(15,1,13)
-	zip1(16,14,12)
-	PRFM 2816(R26), PLDL1KEEP
+	fcmgt(16,14,13)
+	bsl(16,14,13)
+	and16b(12,16,12)
+	facgt(3,12,3)
+	and16b(3,12,3)
+	fminnm(3,3,5)
+	FMOVQ 192(RSP), F5
+	fcmgt(12,1,5)
+	fcmlt0(13,15)
+	and16b(14,15,12)
+	bsl(13,14,3)
+	FMOVQ 2816(R20), F3
+	FMOVQ 3648(R20), F14
+	zip1(15,3,14)
+	zip1(16,1,13)
+	zip2(3,3,14)
 	zip2(1,1,13)
-	zip2(13,14,12)
+	PRFM 2816(R26), PLDL1KEEP
 	FSTPD (F15, F16), 96(R0)
 	zip2d(14,15,16)
 	FMOVQ F14, 96(R1)
-	FSTPD (F1, F13), 96(R2)
-	zip2d(1,1,13)
+	FSTPD (F3, F1), 96(R2)
+	zip2d(1,3,1)
 	FMOVQ F1, 96(R3)
-	fcmgt(1,12,3)
-	orr(1,5,1)
-	FMOVQ 128(R24), F3
+	fcmgt(1,13,5)
+	orr(1,12,1)
+	FMOVQ 160(R24), F3
 	and16b(1,1,3)
 	FMOVQ F1, 3904(R20)
 	zip1(1,7,8)
 	zip1(3,4,9)
 	zip2(5,7,8)
 	zip2(4,4,9)
-	PRFM 3840(R26), PLDL1KEEP
 	zip1(7,10,11)
+	PRFM 3840(R26), PLDL1KEEP
 	zip1(8,2,6)
 	zip2(9,10,11)
 	zip2(2,2,6)
@@ -23498,11 +23531,13 @@ SPLAT(storeContacts2Constants,32,0x219392ef)
 SPLAT(storeContacts2Constants,48,0x7149f2ca)
 SPLAT(storeContacts2Constants,64,0xffffffff)
 SPLAT(storeContacts2Constants,80,0x5)
-SPLAT(storeContacts2Constants,96,0x3dcccccd)
-SPLAT(storeContacts2Constants,112,0x3f800000)
-SPLAT(storeContacts2Constants,128,0x1)
-GLOBL storeContacts2Constants<>(SB), RODATA|NOPTR, $144
-TEXT ·StoreContacts2NEON(SB), 0, $216-48
+SPLAT(storeContacts2Constants,96,0x42400000)
+SPLAT(storeContacts2Constants,112,0x3fa66666)
+SPLAT(storeContacts2Constants,128,0x3dcccccd)
+SPLAT(storeContacts2Constants,144,0x3f800000)
+SPLAT(storeContacts2Constants,160,0x1)
+GLOBL storeContacts2Constants<>(SB), RODATA|NOPTR, $176
+TEXT ·StoreContacts2NEON(SB), 0, $200-48
 	MOVD count+0(FP), R23
 	MOVD $storeContacts2Constants<>(SB), R24
 	MOVD ZR, R25
@@ -23567,337 +23602,354 @@ next:
 	PRFM 3072(R26), PLDL1KEEP
 	FMOVQ 3072(R20), F4
 	fmul(4,4,1)
-	VDUP R23, V10.S4
-	FMOVQ 16(R24), F11
-	cmgt(10,10,11)
-	FMOVQ 5136(R20), F11
-	fmul(11,11,1)
-	FMOVQ 5456(R20), F12
-	fmul(12,12,1)
-	facgt(13,11,3)
-	and16b(13,11,13)
-	fminnm(13,13,5)
-	facgt(14,12,3)
-	and16b(14,12,14)
-	fminnm(14,14,5)
-	PRFM 5184(R26), PLDL1KEEP
-	FMOVQ 16(R19), F15
-	orn(10,15,10)
-	smax(8,10,8)
-	mul4s(8,8,9)
-	zip1(9,13,14)
-	zip2(10,13,14)
-	MOVD manifolds+24(FP), R16
-	ADD $16, RSP, R17
-	smov(4,8,0)
-	ADDS R4<<5, R16, R4
-	CSEL HS, R17, R4, R4
-	smov(5,8,1)
-	ADDS R5<<5, R16, R5
-	CSEL HS, R17, R5, R5
-	smov(6,8,2)
-	ADDS R6<<5, R16, R6
-	CSEL HS, R17, R6, R6
-	smov(7,8,3)
-	ADDS R7<<5, R16, R7
-	CSEL HS, R17, R7, R7
-	FSTPD (F9, F6), 112(R4)
-	zip2d(9,9,6)
-	FMOVQ F9, 112(R5)
-	FSTPD (F10, F6), 112(R6)
-	zip2d(9,10,6)
-	FMOVQ F9, 112(R7)
-	FMOVQ 3088(R20), F9
-	fmul(9,9,1)
-	PRFM 5440(R26), PLDL1KEEP
 	FMOVQ 3136(R20), F10
 	fmul(10,10,1)
-	FMOVQ 3200(R20), F13
+	FMOVQ 3200(R20), F11
+	fmul(11,11,1)
+	FMOVQ 3264(R20), F12
+	fmul(12,12,1)
+	FMOVQ 3328(R20), F13
 	fmul(13,13,1)
-	FMOVQ 3264(R20), F14
+	FMOVQ 3392(R20), F14
 	fmul(14,14,1)
-	FMOVQ 3328(R20), F15
-	fmul(15,15,1)
-	FMOVQ 3392(R20), F16
-	fmul(16,16,1)
-	FMOVQ 320(R20), F17
-	fmul(18,17,14)
-	FMOVQ 384(R20), F19
-	fmul(20,19,14)
-	FMOVQ 448(R20), F21
-	fmul(14,21,14)
-	PRFM 3136(R26), PLDL1KEEP
-	FMOVQ 512(R20), F22
-	fmul(23,15,22)
-	fadd(18,18,23)
-	FMOVQ 576(R20), F23
-	fmul(24,15,23)
-	fadd(20,20,24)
-	FMOVQ 640(R20), F24
-	fmul(15,15,24)
-	fadd(14,14,15)
-	FMOVQ 3968(R20), F15
-	fmul(13,13,15)
-	FMOVQ 128(R20), F15
-	fmul(15,16,15)
-	fadd(15,18,15)
+	FMOVQ 320(R20), F15
+	fmul(16,15,12)
+	FMOVQ 384(R20), F17
+	fmul(18,17,12)
 	PRFM 3328(R26), PLDL1KEEP
-	FMOVQ 192(R20), F18
-	fmul(18,16,18)
-	fadd(18,20,18)
-	FMOVQ 256(R20), F20
-	fmul(16,16,20)
-	fadd(14,14,16)
-	FMOVQ 3152(R20), F16
-	fmul(16,16,1)
-	FMOVQ 3216(R20), F20
-	fmul(20,20,1)
-	FMOVQ 3280(R20), F25
-	fmul(25,25,1)
-	FMOVQ 3344(R20), F26
-	fmul(26,26,1)
-	FMOVQ 3408(R20), F27
-	fmul(1,27,1)
+	FMOVQ 448(R20), F19
+	fmul(12,19,12)
+	FMOVQ 512(R20), F20
+	fmul(21,13,20)
+	fadd(16,16,21)
+	FMOVQ 576(R20), F21
+	fmul(22,13,21)
+	fadd(18,18,22)
+	FMOVQ 640(R20), F22
+	fmul(13,13,22)
+	fadd(12,12,13)
+	FMOVQ 3968(R20), F13
+	fmul(11,11,13)
 	PRFM 256(R26), PLDL1KEEP
-	FMOVQ 336(R20), F27
-	fmul(28,27,25)
-	FMOVQ 400(R20), F29
-	fmul(30,29,25)
-	FMOVQ 464(R20), F31
-	fmul(25,31,25)
-	FMOVQ F8, 208(RSP)
-	FMOVQ 528(R20), F8
-	fmul(6,26,8)
-	fadd(6,28,6)
-	FMOVQ 592(R20), F28
-	fmul(5,26,28)
-	fadd(5,30,5)
-	FMOVQ 656(R20), F30
-	fmul(26,26,30)
-	fadd(25,25,26)
-	FMOVQ 3984(R20), F26
-	fmul(20,20,26)
+	FMOVQ 128(R20), F13
+	fmul(13,14,13)
+	fadd(13,16,13)
+	FMOVQ 192(R20), F16
+	fmul(16,14,16)
+	fadd(16,18,16)
+	FMOVQ 256(R20), F18
+	fmul(14,14,18)
+	fadd(12,12,14)
+	fmul(14,15,4)
+	fmul(15,17,4)
+	fmul(4,19,4)
+	fmul(17,10,20)
+	fadd(14,14,17)
+	fmul(17,10,21)
+	fadd(15,15,17)
+	fmul(10,10,22)
 	PRFM 512(R26), PLDL1KEEP
-	FMOVQ 144(R20), F26
-	fmul(26,1,26)
-	fadd(6,6,26)
-	FMOVQ 208(R20), F26
-	fmul(26,1,26)
-	fadd(5,5,26)
-	FMOVQ 272(R20), F26
-	fmul(1,1,26)
-	fadd(1,25,1)
-	fmul(17,17,4)
-	fmul(19,19,4)
-	fmul(4,21,4)
-	fmul(21,10,22)
-	fadd(17,17,21)
-	fmul(21,10,23)
-	fadd(19,19,21)
-	PRFM 3840(R26), PLDL1KEEP
-	fmul(10,10,24)
 	fadd(4,4,10)
-	facgt(10,17,3)
-	and16b(10,17,10)
-	facgt(17,19,3)
-	and16b(17,19,17)
-	facgt(19,4,3)
-	and16b(4,4,19)
-	facgt(19,13,3)
-	and16b(13,13,19)
-	facgt(19,15,3)
-	and16b(15,15,19)
-	facgt(19,18,3)
-	and16b(18,18,19)
-	facgt(19,14,3)
-	PRFM 0(R26), PLDL1KEEP
-	and16b(14,14,19)
+	facgt(10,14,3)
+	and16b(10,14,10)
+	facgt(14,15,3)
+	and16b(14,15,14)
+	facgt(15,4,3)
+	and16b(4,4,15)
+	facgt(15,11,3)
+	and16b(11,11,15)
+	facgt(15,13,3)
+	and16b(13,13,15)
+	facgt(15,16,3)
+	and16b(15,16,15)
+	facgt(16,12,3)
+	PRFM 3840(R26), PLDL1KEEP
+	and16b(12,12,16)
 	fadd(0,0,2)
-	fmul(2,27,9)
-	fmul(19,29,9)
-	fmul(9,31,9)
-	fmul(8,16,8)
-	fadd(2,2,8)
-	fmul(8,16,28)
-	fadd(8,19,8)
-	fmul(16,16,30)
-	fadd(9,9,16)
+	FMOVQ 2368(R20), F2
+	fcmgt0(2,2)
+	fcmgt0(16,0)
+	FMOVQ 3520(R20), F17
+	and16b(16,17,16)
+	FMOVQ 96(R24), F17
+	FMOVQ 2624(R20), F18
+	fcmgt(18,17,18)
+	fmul(19,16,6)
+	fsub(19,0,19)
+	PRFM 0(R26), PLDL1KEEP
+	fmaxnm(19,19,6)
+	FMOVQ 112(R24), F20
+	fmul(19,19,20)
+	bic(18,19,18)
+	fadd(18,0,18)
+	FMOVQ 3456(R20), F19
+	fmul(0,0,19)
+	FMOVQ 3712(R20), F21
+	fsub(0,0,21)
+	FMOVQ 3584(R20), F22
+	fmul(0,0,22)
+	fadd(0,21,0)
+	fmul(19,16,19)
+	fcmgt(21,0,19)
+	bsl(21,0,19)
+	PRFM 2304(R26), PLDL1KEEP
+	and16b(0,21,2)
+	facgt(19,0,3)
+	and16b(0,0,19)
+	fminnm(0,0,5)
+	FMOVQ 128(R24), F19
+	fmul(21,6,19)
+	FMOVQ 144(R24), F23
+	fmaxnm(21,21,23)
+	fmul(16,16,21)
+	fmul(18,18,6)
+	FMOVQ 3776(R20), F21
+	fsub(18,18,21)
+	fmul(18,18,22)
+	fadd(18,21,18)
+	PRFM 3584(R26), PLDL1KEEP
+	fmul(16,16,6)
+	fcmgt(22,18,16)
+	bsl(22,18,16)
+	and16b(2,22,2)
 	facgt(16,2,3)
 	and16b(2,2,16)
-	facgt(16,8,3)
-	and16b(8,8,16)
-	PRFM 3392(R26), PLDL1KEEP
-	facgt(16,9,3)
-	and16b(9,9,16)
-	facgt(16,20,3)
-	and16b(16,20,16)
-	facgt(19,6,3)
-	and16b(6,6,19)
-	facgt(19,5,3)
-	and16b(5,5,19)
-	facgt(19,1,3)
-	and16b(1,1,19)
-	fadd(11,11,12)
-	FMOVQ 2368(R20), F12
-	fcmgt0(12,12)
-	PRFM 320(R26), PLDL1KEEP
-	fcmgt0(19,0)
-	FMOVQ 3520(R20), F20
-	and16b(19,20,19)
-	FMOVQ 3456(R20), F20
-	fmul(21,0,20)
-	FMOVQ 3712(R20), F22
-	fsub(21,21,22)
-	FMOVQ 3584(R20), F23
-	fmul(21,21,23)
-	fadd(21,22,21)
-	fmul(20,19,20)
-	fcmgt(22,21,20)
-	bsl(22,21,20)
-	and16b(20,22,12)
-	PRFM 576(R26), PLDL1KEEP
-	facgt(21,20,3)
-	and16b(20,20,21)
-	FMOVQ 48(R24), F21
-	fminnm(20,20,21)
-	movi0(22)
-	FMOVQ 96(R24), F24
-	fmul(25,22,24)
-	FMOVQ 112(R24), F26
-	fmaxnm(25,25,26)
-	fmul(19,19,25)
-	fmul(0,0,22)
-	FMOVQ 3776(R20), F25
-	fsub(0,0,25)
-	fmul(0,0,23)
-	fadd(0,25,0)
-	fmul(19,19,22)
-	fcmgt(23,0,19)
-	PRFM 3904(R26), PLDL1KEEP
-	bsl(23,0,19)
-	and16b(0,23,12)
-	facgt(12,0,3)
-	and16b(0,0,12)
-	fminnm(0,0,21)
-	FMOVQ 192(RSP), F12
-	fcmgt(19,20,12)
-	fcmlt0(23,25)
-	and16b(25,25,19)
-	bsl(23,25,0)
-	FMOVQ 2816(R20), F0
-	FMOVQ 3648(R20), F25
-	zip1(27,0,25)
-	zip1(28,20,23)
-	zip2(0,0,25)
-	zip2(20,20,23)
-	FSTPD (F27, F28), 96(R0)
-	PRFM 64(R26), PLDL1KEEP
-	zip2d(25,27,28)
-	FMOVQ F25, 96(R1)
-	FSTPD (F0, F20), 96(R2)
-	zip2d(0,0,20)
+	fminnm(2,2,5)
+	FMOVQ 192(RSP), F16
+	fcmgt(18,0,16)
+	fcmlt0(22,21)
+	and16b(21,21,18)
+	bsl(22,21,2)
+	FMOVQ 2816(R20), F2
+	FMOVQ 3648(R20), F21
+	zip1(24,2,21)
+	zip1(25,0,22)
+	zip2(2,2,21)
+	PRFM 2560(R26), PLDL1KEEP
+	zip2(0,0,22)
+	FSTPD (F24, F25), 96(R0)
+	zip2d(21,24,25)
+	FMOVQ F21, 96(R1)
+	FSTPD (F2, F0), 96(R2)
+	zip2d(0,2,0)
 	FMOVQ F0, 96(R3)
-	fcmgt(0,23,12)
-	orr(0,19,0)
-	FMOVQ 128(R24), F19
-	and16b(0,0,19)
+	fcmgt(0,22,16)
+	orr(0,18,0)
+	FMOVQ 160(R24), F2
+	and16b(0,0,2)
 	FMOVQ F0, 3904(R20)
-	zip1(0,10,17)
-	zip1(20,4,13)
-	zip2(10,10,17)
-	zip2(4,4,13)
-	zip1(13,15,18)
-	PRFM 2304(R26), PLDL1KEEP
-	zip1(17,14,22)
-	zip2(15,15,18)
-	zip2(14,14,22)
-	FSTPD (F0, F20), 128(R0)
-	FSTPD (F13, F17), 144(R0)
-	zip2d(0,0,20)
-	zip2d(13,13,17)
-	FSTPQ (F0, F13), 128(R1)
-	FSTPD (F10, F4), 128(R2)
-	FSTPD (F15, F14), 144(R2)
-	zip2d(0,10,4)
-	zip2d(4,15,14)
-	FSTPQ (F0, F4), 128(R3)
-	PRFM 3584(R26), PLDL1KEEP
-	FMOVQ 2384(R20), F0
-	fcmgt0(0,0)
-	fcmgt0(4,11)
-	FMOVQ 3536(R20), F7
-	and16b(4,7,4)
-	FMOVQ 3472(R20), F7
-	fmul(10,11,7)
-	FMOVQ 3728(R20), F13
-	fsub(10,10,13)
-	FMOVQ 3600(R20), F14
-	fmul(10,10,14)
-	fadd(10,13,10)
-	fmul(7,4,7)
+	zip1(0,10,14)
+	zip1(18,4,11)
 	PRFM 2816(R26), PLDL1KEEP
-	fcmgt(13,10,7)
-	bsl(13,10,7)
-	and16b(7,13,0)
-	facgt(10,7,3)
-	and16b(7,7,10)
-	fminnm(7,7,21)
-	fmul(10,22,24)
-	fmaxnm(10,10,26)
-	fmul(4,4,10)
-	fmul(10,11,22)
-	FMOVQ 3792(R20), F11
-	fsub(10,10,11)
-	fmul(10,10,14)
-	fadd(10,11,10)
-	fmul(4,4,22)
+	zip2(10,10,14)
+	zip2(4,4,11)
+	zip1(11,13,15)
+	zip1(14,12,6)
+	zip2(13,13,15)
+	zip2(12,12,6)
+	FSTPD (F0, F18), 128(R0)
+	FSTPD (F11, F14), 144(R0)
+	zip2d(0,0,18)
+	zip2d(11,11,14)
+	FSTPQ (F0, F11), 128(R1)
+	FSTPD (F10, F4), 128(R2)
+	FSTPD (F13, F12), 144(R2)
+	zip2d(0,10,4)
+	PRFM 5184(R26), PLDL1KEEP
+	zip2d(4,13,12)
+	FSTPQ (F0, F4), 128(R3)
+	VDUP R23, V0.S4
+	FMOVQ 16(R24), F4
+	cmgt(0,0,4)
+	FMOVQ 5136(R20), F4
+	fmul(4,4,1)
+	FMOVQ 5456(R20), F7
+	fmul(7,7,1)
+	facgt(10,4,3)
+	and16b(10,4,10)
+	fminnm(10,10,5)
+	PRFM 5440(R26), PLDL1KEEP
+	facgt(11,7,3)
+	and16b(11,7,11)
+	fminnm(11,11,5)
+	FMOVQ 16(R19), F12
+	orn(0,12,0)
+	smax(0,0,8)
+	mul4s(0,0,9)
+	zip1(8,10,11)
+	zip2(9,10,11)
+	MOVD manifolds+24(FP), R16
+	ADD $16, RSP, R17
+	smov(0,0,0)
+	ADDS R0<<5, R16, R0
+	CSEL HS, R17, R0, R0
+	smov(1,0,1)
+	ADDS R1<<5, R16, R1
+	CSEL HS, R17, R1, R1
+	smov(2,0,2)
+	ADDS R2<<5, R16, R2
+	CSEL HS, R17, R2, R2
+	smov(3,0,3)
+	ADDS R3<<5, R16, R3
+	CSEL HS, R17, R3, R3
+	FSTPD (F8, F6), 112(R0)
+	zip2d(8,8,6)
+	FMOVQ F8, 112(R1)
+	FSTPD (F9, F6), 112(R2)
+	zip2d(8,9,6)
+	FMOVQ F8, 112(R3)
+	PRFM 3136(R26), PLDL1KEEP
+	FMOVQ 3088(R20), F8
+	fmul(8,8,1)
+	FMOVQ 3152(R20), F9
+	fmul(9,9,1)
+	FMOVQ 3216(R20), F10
+	fmul(10,10,1)
+	FMOVQ 3280(R20), F11
+	fmul(11,11,1)
+	FMOVQ 3344(R20), F12
+	fmul(12,12,1)
+	FMOVQ 3408(R20), F13
+	fmul(1,13,1)
+	PRFM 3392(R26), PLDL1KEEP
+	FMOVQ 336(R20), F13
+	fmul(14,13,11)
+	FMOVQ 400(R20), F15
+	fmul(18,15,11)
+	FMOVQ 464(R20), F21
+	fmul(11,21,11)
+	FMOVQ 528(R20), F22
+	fmul(24,12,22)
+	fadd(14,14,24)
+	FMOVQ 592(R20), F24
+	fmul(25,12,24)
+	fadd(18,18,25)
+	FMOVQ 656(R20), F25
+	fmul(12,12,25)
+	fadd(11,11,12)
+	FMOVQ 3984(R20), F12
+	fmul(10,10,12)
+	PRFM 320(R26), PLDL1KEEP
+	FMOVQ 144(R20), F12
+	fmul(12,1,12)
+	fadd(12,14,12)
+	FMOVQ 208(R20), F14
+	fmul(14,1,14)
+	fadd(14,18,14)
+	FMOVQ 272(R20), F18
+	fmul(1,1,18)
+	fadd(1,11,1)
+	fmul(11,13,8)
+	fmul(13,15,8)
+	fmul(8,21,8)
+	fmul(15,9,22)
+	fadd(11,11,15)
+	fmul(15,9,24)
+	PRFM 576(R26), PLDL1KEEP
+	fadd(13,13,15)
+	fmul(9,9,25)
+	fadd(8,8,9)
+	facgt(9,11,3)
+	and16b(9,11,9)
+	facgt(11,13,3)
+	and16b(11,13,11)
+	facgt(13,8,3)
+	and16b(8,8,13)
+	facgt(13,10,3)
+	and16b(10,10,13)
+	facgt(13,12,3)
+	and16b(12,12,13)
+	facgt(13,14,3)
+	PRFM 3904(R26), PLDL1KEEP
+	and16b(13,14,13)
+	facgt(14,1,3)
+	and16b(1,1,14)
+	fadd(4,4,7)
+	FMOVQ 2384(R20), F7
+	fcmgt0(7,7)
+	fcmgt0(14,4)
+	FMOVQ 3536(R20), F15
+	and16b(14,15,14)
+	FMOVQ 2640(R20), F15
+	fcmgt(15,17,15)
+	fmul(17,14,6)
+	PRFM 64(R26), PLDL1KEEP
+	fsub(17,4,17)
+	fmaxnm(17,17,6)
+	fmul(17,17,20)
+	bic(15,17,15)
+	fadd(15,4,15)
+	FMOVQ 3472(R20), F17
+	fmul(4,4,17)
+	FMOVQ 3728(R20), F18
+	fsub(4,4,18)
+	FMOVQ 3600(R20), F20
+	fmul(4,4,20)
+	fadd(4,18,4)
+	fmul(17,14,17)
+	fcmgt(18,4,17)
+	bsl(18,4,17)
 	PRFM 2368(R26), PLDL1KEEP
-	fcmgt(13,10,4)
-	bsl(13,10,4)
-	and16b(0,13,0)
-	facgt(3,0,3)
-	and16b(0,0,3)
-	fminnm(0,0,21)
-	fcmgt(3,7,12)
-	fcmlt0(4,11)
-	and16b(10,11,3)
-	bsl(4,10,0)
-	FMOVQ 2832(R20), F0
-	FMOVQ 3664(R20), F10
-	zip1(11,0,10)
-	zip1(13,7,4)
-	zip2(0,0,10)
-	zip2(7,7,4)
-	FSTPD (F11, F13), 96(R4)
+	and16b(4,18,7)
+	facgt(17,4,3)
+	and16b(4,4,17)
+	fminnm(4,4,5)
+	fmul(17,6,19)
+	fmaxnm(17,17,23)
+	fmul(14,14,17)
+	fmul(15,15,6)
+	FMOVQ 3792(R20), F17
+	fsub(15,15,17)
+	fmul(15,15,20)
+	fadd(15,17,15)
+	fmul(14,14,6)
+	fcmgt(18,15,14)
 	PRFM 3648(R26), PLDL1KEEP
-	zip2d(10,11,13)
-	FMOVQ F10, 96(R5)
-	FSTPD (F0, F7), 96(R6)
-	zip2d(0,0,7)
-	FMOVQ F0, 96(R7)
-	fcmgt(0,4,12)
-	orr(0,3,0)
-	and16b(0,0,19)
-	FMOVQ F0, 3920(R20)
-	zip1(0,2,8)
-	zip1(3,9,16)
-	zip2(2,2,8)
-	zip2(4,9,16)
-	zip1(7,6,5)
-	zip1(8,1,22)
+	bsl(18,15,14)
+	and16b(7,18,7)
+	facgt(3,7,3)
+	and16b(3,7,3)
+	fminnm(3,3,5)
+	fcmgt(5,4,16)
+	fcmlt0(7,17)
+	and16b(14,17,5)
+	bsl(7,14,3)
+	FMOVQ 2832(R20), F3
+	FMOVQ 3664(R20), F14
+	zip1(15,3,14)
+	zip1(17,4,7)
+	zip2(3,3,14)
+	zip2(4,4,7)
+	FSTPD (F15, F17), 96(R0)
+	zip2d(14,15,17)
+	PRFM 2624(R26), PLDL1KEEP
+	FMOVQ F14, 96(R1)
+	FSTPD (F3, F4), 96(R2)
+	zip2d(3,3,4)
+	FMOVQ F3, 96(R3)
+	fcmgt(3,7,16)
+	orr(3,5,3)
+	and16b(2,3,2)
+	FMOVQ F2, 3920(R20)
+	zip1(2,9,11)
+	zip1(3,8,10)
+	zip2(4,9,11)
+	zip2(5,8,10)
+	zip1(7,12,13)
+	zip1(8,1,6)
 	PRFM 2880(R26), PLDL1KEEP
-	zip2(5,6,5)
-	zip2(1,1,22)
-	FSTPD (F0, F3), 128(R4)
-	FSTPD (F7, F8), 144(R4)
-	zip2d(0,0,3)
+	zip2(9,12,13)
+	zip2(1,1,6)
+	FSTPD (F2, F3), 128(R0)
+	FSTPD (F7, F8), 144(R0)
+	zip2d(2,2,3)
 	zip2d(3,7,8)
-	FSTPQ (F0, F3), 128(R5)
-	FSTPD (F2, F4), 128(R6)
-	FSTPD (F5, F1), 144(R6)
-	zip2d(0,2,4)
-	zip2d(1,5,1)
-	FSTPQ (F0, F1), 128(R7)
+	FSTPQ (F2, F3), 128(R1)
+	FSTPD (F4, F5), 128(R2)
+	FSTPD (F9, F1), 144(R2)
+	zip2d(2,4,5)
+	zip2d(1,9,1)
+	FSTPQ (F2, F1), 128(R3)
 	SUBS $8, R23
 	BLE done
 	ADD $32, R19
@@ -23972,9 +24024,9 @@ last:
 	fmul(11,11,2)
 	FMOVQ 3392(R20), F12
 	fmul(2,12,2)
+	PRFM 3328(R26), PLDL1KEEP
 	FMOVQ 320(R20), F12
 	fmul(13,12,10)
-	PRFM 3328(R26), PLDL1KEEP
 	FMOVQ 384(R20), F14
 	fmul(15,14,10)
 	FMOVQ 448(R20), F16
@@ -24007,9 +24059,9 @@ last:
 	fadd(10,10,14)
 	fmul(14,8,18)
 	fadd(12,12,14)
+	PRFM 512(R26), PLDL1KEEP
 	fmul(8,8,19)
 	fadd(5,5,8)
-	PRFM 512(R26), PLDL1KEEP
 	facgt(8,10,4)
 	and16b(8,10,8)
 	facgt(10,12,4)
@@ -24023,68 +24075,79 @@ last:
 	facgt(12,13,4)
 	and16b(12,13,12)
 	facgt(13,2,4)
+	PRFM 3840(R26), PLDL1KEEP
 	and16b(2,2,13)
 	fadd(1,1,3)
-	PRFM 3840(R26), PLDL1KEEP
 	FMOVQ 2368(R20), F3
 	fcmgt0(3,3)
 	fcmgt0(13,1)
 	FMOVQ 3520(R20), F14
 	and16b(13,14,13)
-	FMOVQ 3456(R20), F14
-	fmul(15,1,14)
-	FMOVQ 3712(R20), F16
-	fsub(15,15,16)
-	FMOVQ 3584(R20), F17
-	fmul(15,15,17)
-	fadd(15,16,15)
-	fmul(14,13,14)
-	fcmgt(16,15,14)
+	FMOVQ 96(R24), F14
+	FMOVQ 2624(R20), F15
+	fcmgt(14,14,15)
+	fmul(15,13,7)
+	fsub(15,1,15)
+	fmaxnm(15,15,7)
 	PRFM 0(R26), PLDL1KEEP
-	bsl(16,15,14)
-	and16b(14,16,3)
-	facgt(15,14,4)
-	and16b(14,14,15)
-	fminnm(14,14,6)
-	FMOVQ 96(R24), F15
-	fmul(15,7,15)
 	FMOVQ 112(R24), F16
+	fmul(15,15,16)
+	bic(14,15,14)
+	fadd(14,1,14)
+	FMOVQ 3456(R20), F15
+	fmul(1,1,15)
+	FMOVQ 3712(R20), F16
+	fsub(1,1,16)
+	FMOVQ 3584(R20), F17
+	fmul(1,1,17)
+	fadd(1,16,1)
+	fmul(15,13,15)
+	fcmgt(16,1,15)
+	bsl(16,1,15)
+	and16b(1,16,3)
+	PRFM 2304(R26), PLDL1KEEP
+	facgt(15,1,4)
+	and16b(1,1,15)
+	fminnm(1,1,6)
+	FMOVQ 128(R24), F15
+	fmul(15,7,15)
+	FMOVQ 144(R24), F16
 	fmaxnm(15,15,16)
 	fmul(13,13,15)
-	fmul(1,1,7)
+	fmul(14,14,7)
 	FMOVQ 3776(R20), F15
-	fsub(1,1,15)
-	fmul(1,1,17)
-	fadd(1,15,1)
+	fsub(14,14,15)
+	fmul(14,14,17)
+	fadd(14,15,14)
 	fmul(13,13,7)
-	PRFM 2304(R26), PLDL1KEEP
-	fcmgt(16,1,13)
-	bsl(16,1,13)
-	and16b(1,16,3)
-	facgt(3,1,4)
-	and16b(1,1,3)
-	fminnm(1,1,6)
-	FMOVQ 192(RSP), F3
-	fcmgt(4,14,3)
-	fcmlt0(6,15)
-	and16b(13,15,4)
-	bsl(6,13,1)
-	FMOVQ 2816(R20), F1
-	FMOVQ 3648(R20), F13
-	zip1(15,1,13)
-	zip1(16,14,6)
-	zip2(1,1,13)
-	zip2(13,14,6)
+	fcmgt(16,14,13)
 	PRFM 3584(R26), PLDL1KEEP
+	bsl(16,14,13)
+	and16b(3,16,3)
+	facgt(4,3,4)
+	and16b(3,3,4)
+	fminnm(3,3,6)
+	FMOVQ 192(RSP), F4
+	fcmgt(6,1,4)
+	fcmlt0(13,15)
+	and16b(14,15,6)
+	bsl(13,14,3)
+	FMOVQ 2816(R20), F3
+	FMOVQ 3648(R20), F14
+	zip1(15,3,14)
+	zip1(16,1,13)
+	zip2(3,3,14)
+	zip2(1,1,13)
 	FSTPD (F15, F16), 96(R0)
+	PRFM 2560(R26), PLDL1KEEP
 	zip2d(14,15,16)
 	FMOVQ F14, 96(R1)
-	FSTPD (F1, F13), 96(R2)
-	zip2d(1,1,13)
+	FSTPD (F3, F1), 96(R2)
+	zip2d(1,3,1)
 	FMOVQ F1, 96(R3)
-	fcmgt(1,6,3)
-	orr(1,4,1)
-	FMOVQ 128(R24), F3
+	fcmgt(1,13,4)
+	orr(1,6,1)
+	FMOVQ 160(R24), F3
 	and16b(1,1,3)
 	FMOVQ F1, 3904(R20)
 	zip1(1,8,10)
@@ -43342,9 +43405,11 @@ SPLAT(storeContacts4Constants,80,0x5)
 SPLAT(storeContacts4Constants,96,0x1)
 SPLAT(storeContacts4Constants,112,0x3f800000)
 SPLAT(storeContacts4Constants,128,0x40400000)
-SPLAT(storeContacts4Constants,144,0x3dcccccd)
-GLOBL storeContacts4Constants<>(SB), RODATA|NOPTR, $160
-TEXT ·StoreContacts4NEON(SB), 0, $200-48
+SPLAT(storeContacts4Constants,144,0x42400000)
+SPLAT(storeContacts4Constants,160,0x3fa66666)
+SPLAT(storeContacts4Constants,176,0x3dcccccd)
+GLOBL storeContacts4Constants<>(SB), RODATA|NOPTR, $192
+TEXT ·StoreContacts4NEON(SB), 0, $280-48
 	MOVD count+0(FP), R23
 	MOVD $storeContacts4Constants<>(SB), R24
 	MOVD ZR, R25
@@ -43418,423 +43483,458 @@ next:
 	FSTPD (F6, F8), 112(R2)
 	zip2d(6,6,8)
 	FMOVQ F6, 112(R3)
+	VDUP R23, V6.S4
 	PRFM 5888(R26), PLDL1KEEP
-	FMOVQ 3072(R20), F6
-	fmul(6,6,1)
-	FMOVQ 3136(R20), F8
+	FMOVQ 16(R24), F8
+	cmgt(6,6,8)
+	FMOVQ 5136(R20), F8
 	fmul(8,8,1)
-	FMOVQ 3200(R20), F9
+	FMOVQ 5456(R20), F9
 	fmul(9,9,1)
-	FMOVQ 3264(R20), F10
+	FMOVQ 5776(R20), F10
 	fmul(10,10,1)
-	FMOVQ 3328(R20), F14
+	FMOVQ 6096(R20), F14
 	fmul(14,14,1)
-	FMOVQ 3392(R20), F15
-	fmul(15,15,1)
-	PRFM 3072(R26), PLDL1KEEP
-	FMOVQ 320(R20), F16
-	fmul(17,16,10)
-	FMOVQ 384(R20), F18
-	fmul(19,18,10)
-	FMOVQ 448(R20), F20
-	fmul(10,20,10)
-	FMOVQ 512(R20), F21
-	fmul(22,14,21)
-	fadd(17,17,22)
-	FMOVQ 576(R20), F22
-	fmul(23,14,22)
-	fadd(19,19,23)
-	FMOVQ 640(R20), F23
-	fmul(14,14,23)
-	fadd(10,10,14)
-	PRFM 3328(R26), PLDL1KEEP
-	FMOVQ 3968(R20), F14
-	fmul(9,9,14)
-	FMOVQ 128(R20), F14
-	fmul(14,15,14)
-	fadd(14,17,14)
-	FMOVQ 192(R20), F17
-	fmul(17,15,17)
-	fadd(17,19,17)
-	FMOVQ 256(R20), F19
-	fmul(15,15,19)
-	fadd(10,10,15)
-	fmul(15,16,6)
-	fmul(16,18,6)
-	fmul(6,20,6)
-	fmul(18,8,21)
-	PRFM 256(R26), PLDL1KEEP
-	fadd(15,15,18)
-	fmul(18,8,22)
-	fadd(16,16,18)
-	fmul(8,8,23)
-	fadd(6,6,8)
-	facgt(8,15,5)
-	and16b(8,15,8)
-	facgt(15,16,5)
-	and16b(15,16,15)
-	facgt(16,6,5)
-	and16b(6,6,16)
+	facgt(15,8,5)
+	and16b(15,8,15)
+	PRFM 5184(R26), PLDL1KEEP
+	fminnm(15,15,7)
 	facgt(16,9,5)
-	and16b(9,9,16)
-	PRFM 512(R26), PLDL1KEEP
-	facgt(16,14,5)
-	and16b(14,14,16)
-	facgt(16,17,5)
-	and16b(16,17,16)
+	and16b(16,9,16)
+	fminnm(16,16,7)
 	facgt(17,10,5)
-	and16b(10,10,17)
+	and16b(17,10,17)
+	fminnm(17,17,7)
+	facgt(18,14,5)
+	and16b(18,14,18)
+	fminnm(18,18,7)
+	FMOVQ 16(R19), F19
+	orn(19,19,6)
+	smax(19,19,12)
+	mul4s(13,19,13)
+	PRFM 5440(R26), PLDL1KEEP
+	zip1(19,15,16)
+	zip1(20,17,18)
+	zip2(15,15,16)
+	zip2(16,17,18)
+	MOVD manifolds+24(FP), R16
+	ADD $16, RSP, R17
+	smov(4,13,0)
+	ADDS R4<<5, R16, R4
+	CSEL HS, R17, R4, R4
+	smov(5,13,1)
+	ADDS R5<<5, R16, R5
+	CSEL HS, R17, R5, R5
+	smov(6,13,2)
+	ADDS R6<<5, R16, R6
+	CSEL HS, R17, R6, R6
+	smov(7,13,3)
+	ADDS R7<<5, R16, R7
+	CSEL HS, R17, R7, R7
+	FSTPD (F19, F20), 112(R4)
+	zip2d(17,19,20)
+	FMOVQ F17, 112(R5)
+	FSTPD (F15, F16), 112(R6)
+	zip2d(15,15,16)
+	FMOVQ F15, 112(R7)
+	PRFM 5696(R26), PLDL1KEEP
+	FMOVQ 3072(R20), F15
+	fmul(15,15,1)
+	FMOVQ 3136(R20), F16
+	fmul(16,16,1)
+	FMOVQ 3200(R20), F17
+	fmul(17,17,1)
+	FMOVQ 3264(R20), F18
+	fmul(18,18,1)
+	FMOVQ 3328(R20), F19
+	fmul(19,19,1)
+	FMOVQ 3392(R20), F20
+	fmul(20,20,1)
+	FMOVQ 320(R20), F21
+	fmul(22,21,18)
+	PRFM 5952(R26), PLDL1KEEP
+	FMOVQ 384(R20), F23
+	fmul(24,23,18)
+	FMOVQ 448(R20), F25
+	fmul(18,25,18)
+	FMOVQ 512(R20), F26
+	fmul(27,19,26)
+	fadd(22,22,27)
+	FMOVQ 576(R20), F27
+	fmul(28,19,27)
+	fadd(24,24,28)
+	FMOVQ 640(R20), F28
+	fmul(19,19,28)
+	fadd(18,18,19)
+	FMOVQ 3968(R20), F19
+	fmul(17,17,19)
+	PRFM 3072(R26), PLDL1KEEP
+	FMOVQ 128(R20), F19
+	fmul(19,20,19)
+	fadd(19,22,19)
+	FMOVQ 192(R20), F22
+	fmul(22,20,22)
+	fadd(22,24,22)
+	FMOVQ 256(R20), F24
+	fmul(20,20,24)
+	fadd(18,18,20)
+	FMOVQ 3088(R20), F20
+	fmul(20,20,1)
+	PRFM 3328(R26), PLDL1KEEP
+	FMOVQ 3152(R20), F24
+	fmul(24,24,1)
+	FMOVQ 3216(R20), F29
+	fmul(29,29,1)
+	FMOVQ 3280(R20), F30
+	fmul(30,30,1)
+	FMOVQ 3344(R20), F31
+	fmul(31,31,1)
+	FMOVQ F13, 208(RSP)
+	FMOVQ 3408(R20), F13
+	fmul(1,13,1)
+	FMOVQ 336(R20), F13
+	FMOVQ F11, 224(RSP)
+	fmul(11,13,30)
+	FMOVQ 400(R20), F7
+	FMOVQ F6, 240(RSP)
+	fmul(6,7,30)
+	PRFM 256(R26), PLDL1KEEP
+	FMOVQ 464(R20), F12
+	fmul(30,12,30)
+	FMOVQ 528(R20), F12
+	fmul(12,31,12)
+	fadd(11,11,12)
+	FMOVQ 592(R20), F12
+	fmul(12,31,12)
+	fadd(6,6,12)
+	FMOVQ 656(R20), F12
+	fmul(31,31,12)
+	fadd(30,30,31)
+	FMOVQ 3984(R20), F31
+	fmul(29,29,31)
+	PRFM 512(R26), PLDL1KEEP
+	FMOVQ 144(R20), F31
+	fmul(31,1,31)
+	fadd(11,11,31)
+	FMOVQ 208(R20), F31
+	fmul(31,1,31)
+	fadd(6,6,31)
+	FMOVQ 272(R20), F31
+	fmul(1,1,31)
+	fadd(1,30,1)
+	fmul(21,21,15)
+	fmul(23,23,15)
+	fmul(15,25,15)
+	fmul(25,16,26)
+	fadd(21,21,25)
+	PRFM 3840(R26), PLDL1KEEP
+	fmul(25,16,27)
+	fadd(23,23,25)
+	fmul(16,16,28)
+	fadd(15,15,16)
+	facgt(16,21,5)
+	and16b(16,21,16)
+	facgt(21,23,5)
+	and16b(21,23,21)
+	facgt(23,15,5)
+	and16b(15,15,23)
+	facgt(23,17,5)
+	and16b(17,17,23)
+	facgt(23,19,5)
+	PRFM 0(R26), PLDL1KEEP
+	and16b(19,19,23)
+	facgt(23,22,5)
+	and16b(22,22,23)
+	facgt(23,18,5)
+	and16b(18,18,23)
 	fadd(0,0,2)
 	fadd(2,3,4)
 	fadd(0,0,2)
-	FMOVQ 2368(R20), F2
-	fcmgt0(2,2)
-	PRFM 3840(R26), PLDL1KEEP
-	FMOVQ 7616(R20), F3
-	movi0(4)
-	smax(3,3,4)
-	MOVD stacks+32(FP), R16
-	smov(4,3,0)
-	ADD R4<<4, R16, R4
-	smov(5,3,1)
-	ADD R5<<4, R16, R5
-	smov(6,3,2)
-	ADD R6<<4, R16, R6
-	smov(7,3,3)
-	ADD R7<<4, R16, R7
-	FMOVQ 0(R4), F17
-	FMOVQ 0(R5), F18
-	FMOVQ 0(R6), F19
-	FMOVQ 0(R7), F20
-	zip1(3,17,18)
-	zip1(17,19,20)
-	zip1d(3,3,17)
-	FMOVQ 112(R24), F17
-	fadd(3,3,17)
-	FMOVQ 7680(R20), F18
-	cmgt(18,18,12)
-	and16b(3,3,18)
-	PRFM 0(R26), PLDL1KEEP
-	FMOVQ 3840(R20), F18
-	fcmgt(18,3,18)
-	FMOVQ 96(R24), F19
-	and16b(18,18,19)
-	FMOVQ F18, 7744(R20)
-	FMOVQ 7552(R20), F18
-	fmul(18,18,3)
-	FMOVQ 128(R24), F20
-	fadd(21,3,20)
-	fmul(18,18,21)
-	fcmgt0(21,0)
-	FMOVQ 3520(R20), F22
-	and16b(21,22,21)
-	PRFM 2304(R26), PLDL1KEEP
-	FMOVQ 3456(R20), F22
-	fmul(23,0,22)
-	FMOVQ 3712(R20), F24
-	fsub(23,23,24)
-	FMOVQ 3584(R20), F25
-	fmul(23,23,25)
-	fadd(23,24,23)
-	fmul(22,21,22)
-	fcmgt(24,23,22)
-	bsl(24,23,22)
-	and16b(22,24,2)
-	facgt(23,22,5)
-	and16b(22,22,23)
-	PRFM 7424(R26), PLDL1KEEP
-	fminnm(22,22,7)
-	FMOVQ 144(R24), F23
-	fmul(24,3,23)
-	fmaxnm(24,24,17)
-	fmul(21,21,24)
-	fmul(0,0,18)
-	FMOVQ 3776(R20), F24
-	fsub(0,0,24)
-	fmul(0,0,25)
-	fadd(0,24,0)
-	fmul(18,21,18)
-	fcmgt(21,0,18)
-	bsl(21,0,18)
-	and16b(0,21,2)
-	PRFM 7680(R26), PLDL1KEEP
-	facgt(2,0,5)
-	and16b(0,0,2)
-	fminnm(0,0,7)
-	FMOVQ 192(RSP), F2
-	fcmgt(18,22,2)
-	fcmlt0(21,24)
-	and16b(24,24,18)
-	bsl(21,24,0)
-	FMOVQ 2816(R20), F0
-	FMOVQ 3648(R20), F24
-	zip1(25,0,24)
-	zip1(26,22,21)
-	zip2(0,0,24)
-	zip2(22,22,21)
-	FSTPD (F25, F26), 96(R0)
-	PRFM 3584(R26), PLDL1KEEP
-	zip2d(24,25,26)
-	FMOVQ F24, 96(R1)
-	FSTPD (F0, F22), 96(R2)
-	zip2d(0,0,22)
-	FMOVQ F0, 96(R3)
-	fcmgt(0,21,2)
-	orr(0,18,0)
-	and16b(0,0,19)
-	FMOVQ F0, 3904(R20)
-	zip1(0,8,15)
-	zip1(18,6,9)
-	zip2(8,8,15)
-	zip2(6,6,9)
-	PRFM 2816(R26), PLDL1KEEP
-	zip1(9,14,16)
-	zip1(15,10,3)
-	zip2(14,14,16)
-	zip2(3,10,3)
-	FSTPD (F0, F18), 128(R0)
-	FSTPD (F9, F15), 144(R0)
-	zip2d(0,0,18)
-	zip2d(9,9,15)
-	FSTPQ (F0, F9), 128(R1)
-	FSTPD (F8, F6), 128(R2)
-	FSTPD (F14, F3), 144(R2)
-	zip2d(0,8,6)
-	zip2d(3,14,3)
-	PRFM 5184(R26), PLDL1KEEP
-	FSTPQ (F0, F3), 128(R3)
-	VDUP R23, V0.S4
-	FMOVQ 16(R24), F3
-	cmgt(0,0,3)
-	FMOVQ 5136(R20), F3
-	fmul(3,3,1)
-	FMOVQ 5456(R20), F6
-	fmul(6,6,1)
-	FMOVQ 5776(R20), F8
-	fmul(8,8,1)
-	PRFM 5440(R26), PLDL1KEEP
-	FMOVQ 6096(R20), F9
-	fmul(9,9,1)
-	facgt(10,3,5)
-	and16b(10,3,10)
-	fminnm(10,10,7)
-	facgt(11,6,5)
-	and16b(11,6,11)
-	fminnm(11,11,7)
-	facgt(14,8,5)
-	and16b(14,8,14)
-	fminnm(14,14,7)
-	facgt(15,9,5)
-	and16b(15,9,15)
-	fminnm(15,15,7)
-	PRFM 5696(R26), PLDL1KEEP
-	FMOVQ 16(R19), F16
-	orn(16,16,0)
-	smax(16,16,12)
-	mul4s(13,16,13)
-	zip1(16,10,11)
-	zip1(18,14,15)
-	zip2(10,10,11)
-	zip2(11,14,15)
-	MOVD manifolds+24(FP), R16
-	ADD $16, RSP, R17
-	smov(0,13,0)
-	ADDS R0<<5, R16, R0
-	CSEL HS, R17, R0, R0
-	smov(1,13,1)
-	ADDS R1<<5, R16, R1
-	CSEL HS, R17, R1, R1
-	smov(2,13,2)
-	ADDS R2<<5, R16, R2
-	CSEL HS, R17, R2, R2
-	smov(3,13,3)
-	ADDS R3<<5, R16, R3
-	CSEL HS, R17, R3, R3
-	FSTPD (F16, F18), 112(R0)
-	zip2d(14,16,18)
-	FMOVQ F14, 112(R1)
-	FSTPD (F10, F11), 112(R2)
-	zip2d(10,10,11)
-	FMOVQ F10, 112(R3)
-	PRFM 5952(R26), PLDL1KEEP
-	FMOVQ 3088(R20), F10
-	fmul(10,10,1)
-	FMOVQ 3152(R20), F11
-	fmul(11,11,1)
-	FMOVQ 3216(R20), F14
-	fmul(14,14,1)
-	FMOVQ 3280(R20), F15
-	fmul(15,15,1)
-	FMOVQ 3344(R20), F16
-	fmul(16,16,1)
-	FMOVQ 3408(R20), F18
-	fmul(1,18,1)
+	fmul(2,13,20)
+	fmul(3,7,20)
+	FMOVQ 464(R20), F4
+	fmul(4,4,20)
+	FMOVQ 528(R20), F7
+	fmul(7,24,7)
+	fadd(2,2,7)
 	PRFM 3136(R26), PLDL1KEEP
-	FMOVQ 336(R20), F18
-	fmul(21,18,15)
-	FMOVQ 400(R20), F22
-	fmul(24,22,15)
-	FMOVQ 464(R20), F25
-	fmul(15,25,15)
-	FMOVQ 528(R20), F26
-	fmul(27,16,26)
-	fadd(21,21,27)
-	FMOVQ 592(R20), F27
-	fmul(28,16,27)
-	fadd(24,24,28)
-	FMOVQ 656(R20), F28
-	fmul(16,16,28)
-	fadd(15,15,16)
+	FMOVQ 592(R20), F7
+	fmul(7,24,7)
+	fadd(3,3,7)
+	fmul(7,24,12)
+	fadd(4,4,7)
+	facgt(7,2,5)
+	and16b(2,2,7)
+	facgt(7,3,5)
+	and16b(3,3,7)
+	facgt(7,4,5)
+	and16b(4,4,7)
+	facgt(7,29,5)
+	and16b(7,29,7)
+	facgt(12,11,5)
 	PRFM 3392(R26), PLDL1KEEP
-	FMOVQ 3984(R20), F16
-	fmul(14,14,16)
-	FMOVQ 144(R20), F16
-	fmul(16,1,16)
-	fadd(16,21,16)
-	FMOVQ 208(R20), F21
-	fmul(21,1,21)
-	fadd(21,24,21)
-	FMOVQ 272(R20), F24
-	fmul(1,1,24)
-	fadd(1,15,1)
-	fmul(15,18,10)
-	fmul(18,22,10)
-	fmul(10,25,10)
+	and16b(11,11,12)
+	facgt(12,6,5)
+	and16b(6,6,12)
+	facgt(12,1,5)
+	and16b(1,1,12)
+	fadd(8,8,9)
+	fadd(9,10,14)
+	fadd(8,8,9)
+	FMOVQ 2368(R20), F9
+	fcmgt0(9,9)
+	FMOVQ 7616(R20), F10
+	movi0(12)
+	smax(10,10,12)
 	PRFM 320(R26), PLDL1KEEP
-	fmul(22,11,26)
-	fadd(15,15,22)
-	fmul(22,11,27)
-	fadd(18,18,22)
-	fmul(11,11,28)
-	fadd(10,10,11)
-	facgt(11,15,5)
-	and16b(11,15,11)
-	facgt(15,18,5)
-	and16b(15,18,15)
-	facgt(18,10,5)
-	and16b(10,10,18)
-	facgt(18,14,5)
-	PRFM 576(R26), PLDL1KEEP
-	and16b(14,14,18)
-	facgt(18,16,5)
-	and16b(16,16,18)
-	facgt(18,21,5)
-	and16b(18,21,18)
-	facgt(21,1,5)
-	and16b(1,1,21)
-	fadd(3,3,6)
-	fadd(6,8,9)
-	fadd(3,3,6)
-	FMOVQ 2384(R20), F6
-	fcmgt0(6,6)
-	PRFM 3904(R26), PLDL1KEEP
-	FMOVQ 7632(R20), F8
-	and16b(0,8,0)
-	smax(0,0,4)
 	MOVD stacks+32(FP), R16
-	smov(4,0,0)
-	ADD R4<<4, R16, R4
-	smov(5,0,1)
-	ADD R5<<4, R16, R5
-	smov(6,0,2)
-	ADD R6<<4, R16, R6
-	smov(7,0,3)
-	ADD R7<<4, R16, R7
-	FMOVQ 0(R4), F4
-	FMOVQ 0(R5), F8
-	FMOVQ 0(R6), F9
-	FMOVQ 0(R7), F21
-	zip1(0,4,8)
-	zip1(4,9,21)
-	zip1d(0,0,4)
-	fadd(0,0,17)
-	FMOVQ 7696(R20), F4
-	cmgt(4,4,12)
-	and16b(0,0,4)
+	smov(8,10,0)
+	ADD R8<<4, R16, R8
+	smov(9,10,1)
+	ADD R9<<4, R16, R9
+	smov(10,10,2)
+	ADD R10<<4, R16, R10
+	smov(11,10,3)
+	ADD R11<<4, R16, R11
+	FMOVQ 0(R8), F13
+	FMOVQ 0(R9), F14
+	FMOVQ 0(R10), F20
+	FMOVQ 0(R11), F23
+	zip1(10,13,14)
+	zip1(13,20,23)
+	zip1d(10,10,13)
+	FMOVQ 112(R24), F13
+	fadd(10,10,13)
+	FMOVQ 7680(R20), F14
+	FMOVQ 64(R24), F20
+	cmgt(14,14,20)
+	and16b(10,10,14)
+	PRFM 576(R26), PLDL1KEEP
+	FMOVQ 3840(R20), F14
+	fcmgt(14,10,14)
+	FMOVQ 96(R24), F23
+	and16b(14,14,23)
+	FMOVQ F14, 7744(R20)
+	FMOVQ 7552(R20), F14
+	fmul(14,14,10)
+	FMOVQ 128(R24), F24
+	fadd(25,10,24)
+	fmul(14,14,25)
+	fcmgt0(25,0)
+	FMOVQ 3520(R20), F26
+	and16b(25,26,25)
+	PRFM 3904(R26), PLDL1KEEP
+	FMOVQ 144(R24), F26
+	FMOVQ 2624(R20), F27
+	fcmgt(27,26,27)
+	fmul(28,25,10)
+	fsub(28,0,28)
+	fmaxnm(28,28,12)
+	FMOVQ 160(R24), F29
+	fmul(28,28,29)
+	bic(27,28,27)
+	fadd(27,0,27)
+	FMOVQ 3456(R20), F28
+	fmul(0,0,28)
 	PRFM 64(R26), PLDL1KEEP
-	FMOVQ 3856(R20), F4
-	fcmgt(4,0,4)
-	and16b(4,4,19)
-	FMOVQ F4, 7760(R20)
-	FMOVQ 7568(R20), F4
-	fmul(4,4,0)
-	fadd(8,0,20)
-	fmul(4,4,8)
-	fcmgt0(8,3)
-	FMOVQ 3536(R20), F9
-	and16b(8,9,8)
+	FMOVQ 3712(R20), F30
+	fsub(0,0,30)
+	FMOVQ 3584(R20), F31
+	fmul(0,0,31)
+	fadd(0,30,0)
+	fmul(28,25,28)
+	fcmgt(30,0,28)
+	bsl(30,0,28)
+	and16b(0,30,9)
+	facgt(28,0,5)
+	and16b(0,0,28)
+	FMOVQ 48(R24), F28
+	fminnm(0,0,28)
+	FMOVQ 176(R24), F30
+	FMOVQ F1, 256(RSP)
+	fmul(1,10,30)
+	fmaxnm(1,1,13)
+	PRFM 2304(R26), PLDL1KEEP
+	fmul(1,25,1)
+	fmul(25,27,14)
+	FMOVQ 3776(R20), F27
+	fsub(25,25,27)
+	fmul(25,25,31)
+	fadd(25,27,25)
+	fmul(1,1,14)
+	fcmgt(14,25,1)
+	bsl(14,25,1)
+	and16b(1,14,9)
+	FMOVQ 2384(R20), F9
+	fcmgt0(9,9)
+	PRFM 7424(R26), PLDL1KEEP
+	FMOVQ 7632(R20), F14
+	FMOVQ 240(RSP), F25
+	and16b(14,14,25)
+	smax(14,14,12)
+	MOVD stacks+32(FP), R16
+	smov(8,14,0)
+	ADD R8<<4, R16, R8
+	smov(9,14,1)
+	ADD R9<<4, R16, R9
+	smov(10,14,2)
+	ADD R10<<4, R16, R10
+	smov(11,14,3)
+	ADD R11<<4, R16, R11
+	FMOVQ 0(R8), F25
+	FMOVQ 0(R9), F31
+	FMOVQ F6, 240(RSP)
+	FMOVQ 0(R10), F6
+	FMOVQ F11, 272(RSP)
+	FMOVQ 0(R11), F11
+	zip1(14,25,31)
+	zip1(6,6,11)
+	zip1d(6,14,6)
+	fadd(6,6,13)
+	FMOVQ 7696(R20), F11
+	cmgt(11,11,20)
+	PRFM 7680(R26), PLDL1KEEP
+	and16b(6,6,11)
+	FMOVQ 3856(R20), F11
+	fcmgt(11,6,11)
+	and16b(11,11,23)
+	FMOVQ F11, 7760(R20)
+	FMOVQ 7568(R20), F11
+	fmul(11,11,6)
+	fadd(14,6,24)
+	fmul(11,11,14)
+	fcmgt0(14,8)
+	FMOVQ 3536(R20), F20
+	and16b(14,20,14)
+	PRFM 3584(R26), PLDL1KEEP
+	FMOVQ 2640(R20), F20
+	fcmgt(20,26,20)
+	fmul(24,14,6)
+	fsub(24,8,24)
+	fmaxnm(12,24,12)
+	fmul(12,12,29)
+	bic(12,12,20)
+	fadd(12,8,12)
+	FMOVQ 3472(R20), F20
+	fmul(8,8,20)
+	FMOVQ 3728(R20), F24
+	fsub(8,8,24)
+	PRFM 2560(R26), PLDL1KEEP
+	FMOVQ 3600(R20), F25
+	fmul(8,8,25)
+	fadd(8,24,8)
+	fmul(20,14,20)
+	fcmgt(24,8,20)
+	bsl(24,8,20)
+	and16b(8,24,9)
+	facgt(20,8,5)
+	and16b(8,8,20)
+	fminnm(8,8,28)
+	fmul(20,6,30)
+	fmaxnm(13,20,13)
+	fmul(13,14,13)
+	PRFM 2816(R26), PLDL1KEEP
+	fmul(12,12,11)
+	FMOVQ 3792(R20), F14
+	fsub(12,12,14)
+	fmul(12,12,25)
+	fadd(12,14,12)
+	fmul(11,13,11)
+	fcmgt(13,12,11)
+	bsl(13,12,11)
+	and16b(9,13,9)
+	facgt(11,1,5)
+	and16b(1,1,11)
+	fminnm(1,1,28)
+	FMOVQ 192(RSP), F11
+	fcmgt(12,0,11)
 	PRFM 2368(R26), PLDL1KEEP
-	FMOVQ 3472(R20), F9
-	fmul(12,3,9)
-	FMOVQ 3728(R20), F20
-	fsub(12,12,20)
-	FMOVQ 3600(R20), F21
-	fmul(12,12,21)
-	fadd(12,20,12)
-	fmul(9,8,9)
-	fcmgt(20,12,9)
-	bsl(20,12,9)
-	and16b(9,20,6)
-	facgt(12,9,5)
-	and16b(9,9,12)
-	fminnm(9,9,7)
+	fcmlt0(13,27)
+	and16b(20,27,12)
+	bsl(13,20,1)
+	FMOVQ 2816(R20), F1
+	FMOVQ 3648(R20), F20
+	zip1(24,1,20)
+	zip1(25,0,13)
+	zip2(1,1,20)
+	zip2(0,0,13)
+	FSTPD (F24, F25), 96(R0)
+	zip2d(20,24,25)
+	FMOVQ F20, 96(R1)
+	FSTPD (F1, F0), 96(R2)
+	zip2d(0,1,0)
+	FMOVQ F0, 96(R3)
 	PRFM 7488(R26), PLDL1KEEP
-	fmul(12,0,23)
-	fmaxnm(12,12,17)
-	fmul(8,8,12)
-	fmul(3,3,4)
-	FMOVQ 3792(R20), F12
-	fsub(3,3,12)
-	fmul(3,3,21)
-	fadd(3,12,3)
-	fmul(4,8,4)
-	fcmgt(8,3,4)
-	bsl(8,3,4)
-	and16b(3,8,6)
-	facgt(4,3,5)
-	and16b(3,3,4)
+	fcmgt(0,13,11)
+	orr(0,12,0)
+	and16b(0,0,23)
+	FMOVQ F0, 3904(R20)
+	zip1(0,16,21)
+	zip1(1,15,17)
+	zip2(12,16,21)
+	zip2(13,15,17)
+	zip1(15,19,22)
+	zip1(16,18,10)
+	zip2(17,19,22)
+	zip2(10,18,10)
+	FSTPD (F0, F1), 128(R0)
 	PRFM 7744(R26), PLDL1KEEP
-	fminnm(3,3,7)
-	fcmgt(4,9,2)
-	fcmlt0(5,12)
-	and16b(6,12,4)
-	bsl(5,6,3)
-	FMOVQ 2832(R20), F3
-	FMOVQ 3664(R20), F6
-	zip1(7,3,6)
-	zip1(8,9,5)
-	zip2(3,3,6)
-	zip2(6,9,5)
-	FSTPD (F7, F8), 96(R0)
-	zip2d(7,7,8)
-	FMOVQ F7, 96(R1)
-	FSTPD (F3, F6), 96(R2)
+	FSTPD (F15, F16), 144(R0)
+	zip2d(0,0,1)
+	zip2d(1,15,16)
+	FSTPQ (F0, F1), 128(R1)
+	FSTPD (F12, F13), 128(R2)
+	FSTPD (F17, F10), 144(R2)
+	zip2d(0,12,13)
+	zip2d(1,17,10)
+	FSTPQ (F0, F1), 128(R3)
+	facgt(0,9,5)
+	and16b(0,9,0)
 	PRFM 3648(R26), PLDL1KEEP
-	zip2d(3,3,6)
-	FMOVQ F3, 96(R3)
-	fcmgt(2,5,2)
-	orr(2,4,2)
-	and16b(2,2,19)
-	FMOVQ F2, 3920(R20)
-	zip1(2,11,15)
-	zip1(3,10,14)
-	zip2(4,11,15)
-	zip2(5,10,14)
-	zip1(6,16,18)
-	zip1(7,1,0)
-	zip2(8,16,18)
+	fminnm(0,0,28)
+	fcmgt(1,8,11)
+	fcmlt0(5,14)
+	and16b(9,14,1)
+	bsl(5,9,0)
+	FMOVQ 2832(R20), F0
+	FMOVQ 3664(R20), F9
+	zip1(10,0,9)
+	zip1(12,8,5)
+	zip2(0,0,9)
+	zip2(8,8,5)
+	FSTPD (F10, F12), 96(R4)
+	zip2d(9,10,12)
+	FMOVQ F9, 96(R5)
+	FSTPD (F0, F8), 96(R6)
+	PRFM 2624(R26), PLDL1KEEP
+	zip2d(0,0,8)
+	FMOVQ F0, 96(R7)
+	fcmgt(0,5,11)
+	orr(0,1,0)
+	and16b(0,0,23)
+	FMOVQ F0, 3920(R20)
+	zip1(0,2,3)
+	zip1(1,4,7)
+	zip2(2,2,3)
+	zip2(3,4,7)
+	FMOVQ 272(RSP), F4
+	FMOVQ 240(RSP), F5
+	zip1(7,4,5)
+	FMOVQ 256(RSP), F8
+	zip1(9,8,6)
+	zip2(4,4,5)
 	PRFM 2880(R26), PLDL1KEEP
-	zip2(0,1,0)
-	FSTPD (F2, F3), 128(R0)
-	FSTPD (F6, F7), 144(R0)
-	zip2d(1,2,3)
-	zip2d(2,6,7)
-	FSTPQ (F1, F2), 128(R1)
-	FSTPD (F4, F5), 128(R2)
-	FSTPD (F8, F0), 144(R2)
+	zip2(5,8,6)
+	FSTPD (F0, F1), 128(R4)
+	FSTPD (F7, F9), 144(R4)
+	zip2d(0,0,1)
+	zip2d(1,7,9)
+	FSTPQ (F0, F1), 128(R5)
+	FSTPD (F2, F3), 128(R6)
+	FSTPD (F4, F5), 144(R6)
+	zip2d(0,2,3)
 	zip2d(1,4,5)
-	zip2d(0,8,0)
-	FSTPQ (F1, F0), 128(R3)
+	FSTPQ (F0, F1), 128(R7)
 	SUBS $8, R23
 	BLE done
 	ADD $32, R19
@@ -43906,8 +44006,8 @@ last:
 	zip2d(10,14,15)
 	FMOVQ F10, 112(R1)
 	FSTPD (F7, F9), 112(R2)
-	zip2d(7,7,9)
 	PRFM 5888(R26), PLDL1KEEP
+	zip2d(7,7,9)
 	FMOVQ F7, 112(R3)
 	FMOVQ 3072(R20), F7
 	fmul(7,7,2)
@@ -43936,8 +44036,8 @@ last:
 	fadd(18,18,22)
 	FMOVQ 640(R20), F22
 	fmul(14,14,22)
-	fadd(11,11,14)
 	PRFM 3328(R26), PLDL1KEEP
+	fadd(11,11,14)
 	FMOVQ 3968(R20), F14
 	fmul(10,10,14)
 	FMOVQ 128(R20), F14
@@ -43950,9 +44050,9 @@ last:
 	fmul(2,2,18)
 	fadd(2,11,2)
 	fmul(11,15,7)
+	PRFM 256(R26), PLDL1KEEP
 	fmul(15,17,7)
 	fmul(7,19,7)
-	PRFM 256(R26), PLDL1KEEP
 	fmul(17,9,20)
 	fadd(11,11,17)
 	fmul(17,9,21)
@@ -43965,9 +44065,9 @@ last:
 	and16b(11,15,11)
 	facgt(15,7,6)
 	and16b(7,7,15)
+	PRFM 512(R26), PLDL1KEEP
 	facgt(15,10,6)
 	and16b(10,10,15)
-	PRFM 512(R26), PLDL1KEEP
 	facgt(15,14,6)
 	and16b(14,14,15)
 	facgt(15,16,6)
@@ -43993,86 +44093,97 @@ last:
 	ADD R6<<4, R16, R6
 	smov(7,0,3)
 	ADD R7<<4, R16, R7
-	FMOVQ 0(R4), F4
-	FMOVQ 0(R5), F5
-	FMOVQ 0(R6), F16
-	FMOVQ 0(R7), F17
-	zip1(0,4,5)
-	zip1(4,16,17)
-	zip1d(0,0,4)
-	FMOVQ 112(R24), F4
-	fadd(0,0,4)
-	FMOVQ 7680(R20), F5
-	cmgt(5,5,13)
+	FMOVQ 0(R4), F5
+	FMOVQ 0(R5), F16
+	FMOVQ 0(R6), F17
+	FMOVQ 0(R7), F18
+	zip1(0,5,16)
+	zip1(5,17,18)
+	zip1d(0,0,5)
+	FMOVQ 112(R24), F5
+	fadd(0,0,5)
 	PRFM 0(R26), PLDL1KEEP
-	and16b(0,0,5)
-	FMOVQ 3840(R20), F5
-	fcmgt(5,0,5)
-	FMOVQ 96(R24), F13
-	and16b(5,5,13)
-	FMOVQ F5, 7744(R20)
-	FMOVQ 7552(R20), F5
-	fmul(5,5,0)
-	FMOVQ 128(R24), F16
-	fadd(16,0,16)
-	fmul(5,5,16)
-	fcmgt0(16,1)
-	FMOVQ 3520(R20), F17
-	and16b(16,17,16)
+	FMOVQ 7680(R20), F16
+	cmgt(13,16,13)
+	and16b(0,0,13)
+	FMOVQ 3840(R20), F13
+	fcmgt(13,0,13)
+	FMOVQ 96(R24), F16
+	and16b(13,13,16)
+	FMOVQ F13, 7744(R20)
+	FMOVQ 7552(R20), F13
+	fmul(13,13,0)
+	FMOVQ 128(R24), F17
+	fadd(17,0,17)
+	fmul(13,13,17)
 	PRFM 2304(R26), PLDL1KEEP
-	FMOVQ 3456(R20), F17
-	fmul(18,1,17)
-	FMOVQ 3712(R20), F19
-	fsub(18,18,19)
-	FMOVQ 3584(R20), F20
-	fmul(18,18,20)
-	fadd(18,19,18)
-	fmul(17,16,17)
-	fcmgt(19,18,17)
-	bsl(19,18,17)
-	and16b(17,19,3)
-	facgt(18,17,6)
-	and16b(17,17,18)
-	fminnm(17,17,8)
-	PRFM 7424(R26), PLDL1KEEP
+	fcmgt0(17,1)
+	FMOVQ 3520(R20), F18
+	and16b(17,18,17)
 	FMOVQ 144(R24), F18
-	fmul(18,0,18)
-	fmaxnm(4,18,4)
-	fmul(4,16,4)
-	fmul(1,1,5)
-	FMOVQ 3776(R20), F16
-	fsub(1,1,16)
+	FMOVQ 2624(R20), F19
+	fcmgt(18,18,19)
+	fmul(19,17,0)
+	fsub(19,1,19)
+	fmaxnm(4,19,4)
+	FMOVQ 160(R24), F19
+	fmul(4,4,19)
+	bic(4,4,18)
+	fadd(4,1,4)
+	PRFM 7424(R26), PLDL1KEEP
+	FMOVQ 3456(R20), F18
+	fmul(1,1,18)
+	FMOVQ 3712(R20), F19
+	fsub(1,1,19)
+	FMOVQ 3584(R20), F20
 	fmul(1,1,20)
-	fadd(1,16,1)
-	fmul(4,4,5)
-	fcmgt(5,1,4)
-	bsl(5,1,4)
-	and16b(1,5,3)
-	facgt(3,1,6)
-	PRFM 7680(R26), PLDL1KEEP
-	and16b(1,1,3)
+	fadd(1,19,1)
+	fmul(18,17,18)
+	fcmgt(19,1,18)
+	bsl(19,1,18)
+	and16b(1,19,3)
+	facgt(18,1,6)
+	and16b(1,1,18)
 	fminnm(1,1,8)
-	FMOVQ 192(RSP), F3
-	fcmgt(4,17,3)
-	fcmlt0(5,16)
-	and16b(6,16,4)
-	bsl(5,6,1)
-	FMOVQ 2816(R20), F1
-	FMOVQ 3648(R20), F6
-	zip1(8,1,6)
-	zip1(16,17,5)
-	zip2(1,1,6)
-	zip2(6,17,5)
-	FSTPD (F8, F16), 96(R0)
-	zip2d(8,8,16)
-	FMOVQ F8, 96(R1)
+	PRFM 7680(R26), PLDL1KEEP
+	FMOVQ 176(R24), F18
+	fmul(18,0,18)
+	fmaxnm(5,18,5)
+	fmul(5,17,5)
+	fmul(4,4,13)
+	FMOVQ 3776(R20), F17
+	fsub(4,4,17)
+	fmul(4,4,20)
+	fadd(4,17,4)
+	fmul(5,5,13)
+	fcmgt(13,4,5)
+	bsl(13,4,5)
+	and16b(3,13,3)
+	facgt(4,3,6)
+	and16b(3,3,4)
 	PRFM 3584(R26), PLDL1KEEP
-	FSTPD (F1, F6), 96(R2)
-	zip2d(1,1,6)
+	fminnm(3,3,8)
+	FMOVQ 192(RSP), F4
+	fcmgt(5,1,4)
+	fcmlt0(6,17)
+	and16b(8,17,5)
+	bsl(6,8,3)
+	FMOVQ 2816(R20), F3
+	FMOVQ 3648(R20), F8
+	zip1(13,3,8)
+	zip1(17,1,6)
+	zip2(3,3,8)
+	zip2(1,1,6)
+	FSTPD (F13, F17), 96(R0)
+	zip2d(8,13,17)
+	FMOVQ F8, 96(R1)
+	PRFM 2560(R26), PLDL1KEEP
+	FSTPD (F3, F1), 96(R2)
+	zip2d(1,3,1)
 	FMOVQ F1, 96(R3)
-	fcmgt(1,5,3)
-	orr(1,4,1)
-	and16b(1,1,13)
+	fcmgt(1,6,4)
+	orr(1,5,1)
+	and16b(1,1,16)
 	FMOVQ F1, 3904(R20)
 	zip1(1,9,11)
 	zip1(3,7,10)
