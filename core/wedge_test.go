@@ -1,6 +1,7 @@
 package core_test
 
 import (
+	"bytes"
 	"fmt"
 	"math"
 	"math/rand/v2"
@@ -77,6 +78,14 @@ func TestBlocksThatAreWedgedBetweenWallsAskForFewSubsteps(t *testing.T) {
 	w.Run(2)
 	counts = w.Stats().IslandsBySubsteps
 	w.That(slices.Max(counts[5:]) == 0, "under a kinematic lid, the counts are %v", counts)
+
+	var file bytes.Buffer
+	w.OK(w.WriteSnapshot(&file, nil))
+	read, _, err := core.ReadSnapshot(&file, core.Machine{Workers: 1}, core.Attachments{})
+	w.OK(err)
+	defer read.Close()
+	w.Run(0.5, func() { w.OK(read.Step(wt.Dt)) })
+	w.That(read.Hash() == w.Hash(), "they go elsewhere from a snapshot")
 }
 
 // Their forces are many times the weights that cause them.
