@@ -108,12 +108,17 @@ func (s *Islands) NeverSleep(a, b int32) bool {
 	return number != state.None && number == s.BatchOf[b] && !s.anyDirty && s.numbered[number].sleepless
 }
 
+// topSpeed bounds the m/s of any point of a body.
+func topSpeed(body *state.Body, m *state.Motion) float32 {
+	return m.Linear.Len() + float32(m.Angular.Len()*body.Radius)
+}
+
 // runSleepTimer runs a body's timer, and reports whether it has run out.
 func (s *Islands) runSleepTimer(slot int32) bool {
 	body, m := s.Bodies.At(slot), s.Motion.At(slot)
 	speed, limit := float32(1), float32(0)
 	if body.Flags&state.NeverSleep == 0 {
-		speed, limit = m.Linear.Len()+float32(m.Angular.Len()*body.Radius), s.thresholds.Speed.For(body.Radius)
+		speed, limit = topSpeed(body, m), s.thresholds.Speed.For(body.Radius)
 	}
 	if speed > limit {
 		body.RestTime, body.RestTrend = 0, 0

@@ -82,7 +82,8 @@ func (s *Islands) momentOn(edges []edge, bodies []int32) float32 {
 			sum.Add(s.driveOf(e, math32.Max(s.Bodies.At(e.dynamicBody()).Radius, radius)))
 		}
 		if e.kinematic {
-			driving = math32.Max(s.topSpeedOf(e.a+e.b-e.dynamicBody())/drivingTime, driving)
+			driver := e.a + e.b - e.dynamicBody()
+			driving = math32.Max(topSpeed(s.Bodies.At(driver), s.Motion.At(driver))/drivingTime, driving)
 		}
 	}
 	for _, body := range bodies {
@@ -91,15 +92,10 @@ func (s *Islands) momentOn(edges []edge, bodies []int32) float32 {
 	return sum.Total()
 }
 
-func (s *Islands) topSpeedOf(body int32) float32 {
-	m := s.Motion.At(body)
-	return m.Linear.Len() + float32(m.Angular.Len()*s.Bodies.At(body).Radius)
-}
-
 // momentOf takes the least lever in m, and the m/s² that kinematic bodies may add.
 func (s *Islands) momentOf(body int32, lever, driving float32) float32 {
 	b, m := s.Bodies.At(body), s.Motion.At(body)
-	acceleration := s.topSpeedOf(body)/stoppingTime + m.Linear.Cross(m.Angular).Len() + driving // the second is that of a centrifuge
+	acceleration := topSpeed(b, m)/stoppingTime + m.Linear.Cross(m.Angular).Len() + driving // the second is that of a centrifuge
 	force, torque := float32(math32.Abs(s.Mass.At(body).Weight)*s.Step.Gravity.Len())+float32(float32(b.Mass)*acceleration), float32(0)
 	if s.Step.HasForces != 0 {
 		force, torque = force+s.forces[body].Linear.Len(), s.forces[body].Angular.Len()
