@@ -44,6 +44,24 @@ func spoiled(clean shape.MeshDef) (def shape.MeshDef) {
 	return def
 }
 
+// withSlab adds a closed box of 2 × 1 × 2 m to a mesh. Each side is eight triangles, of which some reach the top with only a corner.
+func withSlab(def shape.MeshDef, centre mgl64.Vec3) shape.MeshDef {
+	for axis := range 3 {
+		for _, sign := range []float64{-1, 1} {
+			u, v, first := (axis+1)%3, (axis+2)%3, int32(len(def.Vertices))
+			for i := range 9 {
+				var p mgl64.Vec3
+				p[axis], p[u], p[v] = sign, sign*float64(i%3-1), float64(i/3-1)
+				def.Vertices = append(def.Vertices, centre.Add(mgl64.Vec3{p[0], p[1] / 2, p[2]}))
+			}
+			for _, i := range []int32{first, first + 1, first + 3, first + 4} {
+				def.Triangles = append(def.Triangles, [3]int32{i, i + 1, i + 4}, [3]int32{i, i + 4, i + 3})
+			}
+		}
+	}
+	return def
+}
+
 // levelGrounds returns ways to lay a floor at y = 0, from the origin to 24 m along x and 8 m along z.
 func levelGrounds() map[string][]core.BodyDef {
 	tiled := func(tile *shape.Shape, offset mgl64.Vec3) (defs []core.BodyDef) {
@@ -57,15 +75,23 @@ func levelGrounds() map[string][]core.BodyDef {
 	for _, box := range boxes {
 		children = append(children, shape.Child{Shape: box.Shape, Position: box.Position})
 	}
+	var slabs shape.MeshDef
+	for _, box := range boxes {
+		slabs = withSlab(slabs, box.Position)
+	}
+	slab := withSlab(shape.MeshDef{}, mgl64.Vec3{})
 	return map[string][]core.BodyDef{
-		"plane":        {{Shape: wt.Must(shape.NewPlane())}},
-		"mesh":         {{Shape: wt.Must(shape.NewMesh(wt.Grid(24, 8, 1)))}},
-		"dirty mesh":   {{Shape: wt.Must(shape.NewMesh(spoiled(wt.Grid(24, 8, 1))))}},
-		"height field": {{Shape: wt.Must(shape.NewHeightField(wt.Field(24, 8, 1)))}},
-		"compound":     {{Shape: wt.Must(shape.NewCompound(children))}},
-		"box tiles":    boxes,
-		"mesh tiles":   tiled(wt.Must(shape.NewMesh(wt.Grid(2, 2, 1))), mgl64.Vec3{}),
-		"field tiles":  tiled(wt.Must(shape.NewHeightField(wt.Field(2, 2, 1))), mgl64.Vec3{}),
+		"hull tiles":           tiled(wt.Must(shape.NewHull(slab.Vertices)), mgl64.Vec3{1, -0.5, 1}),
+		"closed tiles":         tiled(wt.Must(shape.NewMesh(slab)), mgl64.Vec3{1, -0.5, 1}),
+		"mesh of closed tiles": {{Shape: wt.Must(shape.NewMesh(slabs))}},
+		"plane":                {{Shape: wt.Must(shape.NewPlane())}},
+		"mesh":                 {{Shape: wt.Must(shape.NewMesh(wt.Grid(24, 8, 1)))}},
+		"dirty mesh":           {{Shape: wt.Must(shape.NewMesh(spoiled(wt.Grid(24, 8, 1))))}},
+		"height field":         {{Shape: wt.Must(shape.NewHeightField(wt.Field(24, 8, 1)))}},
+		"compound":             {{Shape: wt.Must(shape.NewCompound(children))}},
+		"box tiles":            boxes,
+		"mesh tiles":           tiled(wt.Must(shape.NewMesh(wt.Grid(2, 2, 1))), mgl64.Vec3{}),
+		"field tiles":          tiled(wt.Must(shape.NewHeightField(wt.Field(2, 2, 1))), mgl64.Vec3{}),
 	}
 }
 

@@ -2,6 +2,8 @@ package core_test
 
 import (
 	"fmt"
+	"math"
+	"math/rand/v2"
 	"testing"
 
 	"github.com/go-gl/mathgl/mgl64"
@@ -38,4 +40,72 @@ func TestCargoSlidesOverTheSeamsOfADeck(t *testing.T) {
 			}
 		}
 	}
+}
+
+// Without friction, nothing on a level floor can change a body's velocity along it.
+func TestBodiesSlideOverSeamsAtAnyAngle(t *testing.T) {
+	solids := solidsOfEveryKind()
+	onEveryGround(t, func(w *wt.World) {
+		r := rand.New(rand.NewPCG(1, 2))
+		for trial := range 64 {
+			speed, heading := 0.5*math.Pow(24, r.Float64()), float64(trial%3)*0.2*r.Float64()
+			velocity := mgl64.Vec3{speed * math.Cos(heading), 0, speed * math.Sin(heading)}
+			id := w.Add(core.BodyDef{
+				Shape: solids[trial%len(solids)], Position: mgl64.Vec3{1 + r.Float64(), 0.3, 1.5 + r.Float64()},
+				Rotation: mgl64.QuatRotate(7*r.Float64(), mgl64.Vec3{0, 1, 0}), LinearVelocity: velocity, Friction: new(0.0),
+			})
+			w.Run(0.2)
+			worst := 0.0
+			w.Run(1, func() { worst = max(worst, w.Of(id).LinearVelocity.Sub(velocity).Len()) })
+			w.Near(fmt.Sprintf("the change in trial %d's velocity of %v", trial, velocity), worst, 0, 0.01*speed+0.01)
+			w.OK(w.RemoveBody(id))
+		}
+	})
+}
+
+func TestASolidRestsAcrossASeam(t *testing.T) {
+	solids := solidsOfEveryKind()
+	onEveryGround(t, func(w *wt.World) {
+		r := rand.New(rand.NewPCG(3, 4))
+		for trial := range 32 {
+			start := mgl64.Vec3{1.6 + 0.8*r.Float64(), 0.3, 1.6 + 1.8*r.Float64()}
+			id := w.Add(core.BodyDef{Shape: solids[trial%len(solids)], Position: start, Rotation: mgl64.QuatRotate(7*r.Float64(), mgl64.Vec3{0, 1, 0})})
+			w.Run(1)
+			w.NearVec(fmt.Sprint("trial ", trial), w.Of(id).Position, start, 0.002)
+			w.OK(w.RemoveBody(id))
+		}
+	})
+}
+
+func TestABallThatLandsNearASeamKeepsItsCourse(t *testing.T) {
+	onEveryGround(t, func(w *wt.World) {
+		r := rand.New(rand.NewPCG(5, 6))
+		for trial := range 100 {
+			velocity := mgl64.Vec3{2 + 6*r.Float64(), -1 - 5*r.Float64(), 0}
+			landing := mgl64.Vec3{3.8 + 0.25*r.Float64(), 0.25, 2.7}
+			id := w.Add(core.BodyDef{Shape: wt.Ball(0.25), Position: landing.Sub(velocity.Mul(0.03 + 0.02*r.Float64())), LinearVelocity: velocity, Friction: new(0.0)})
+			w.Run(0.3)
+			w.NearVec(fmt.Sprintf("trial %d's velocity, after %v", trial, velocity), w.Of(id).LinearVelocity, mgl64.Vec3{velocity[0], 0, 0}, 0.01*velocity[0])
+			w.OK(w.RemoveBody(id))
+		}
+	})
+}
+
+// A can that rolls this fast wobbles, and its ends dip further than a body that skims may.
+func TestAFastCanRollsOverSeams(t *testing.T) {
+	const radius = 0.033
+	can := wt.Must(shape.NewCylinder(radius, 0.06))
+	onEveryGround(t, func(w *wt.World) {
+		r := rand.New(rand.NewPCG(7, 8))
+		for range 20 {
+			speed, highest := 8+12*r.Float64(), 0.0
+			id := w.Add(core.BodyDef{
+				Shape: can, Position: mgl64.Vec3{0.5 + r.Float64(), radius, 3 + 2*r.Float64()}, Rotation: mgl64.QuatRotate(math.Pi/2, mgl64.Vec3{1, 0, 0}),
+				LinearVelocity: mgl64.Vec3{speed, 0, 0}, AngularVelocity: mgl64.Vec3{0, 0, -speed / radius},
+			})
+			w.Run(1, func() { highest = max(highest, w.Of(id).Position[1]) })
+			w.Near(fmt.Sprintf("the highest place of a can at %.1f m/s", speed), highest, radius, 0.003)
+			w.OK(w.RemoveBody(id))
+		}
+	})
 }

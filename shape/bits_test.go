@@ -51,7 +51,7 @@ func TestSameBitsOnEveryCPU(t *testing.T) {
 	}
 	hash := fnv.New64a()
 	hash.Write([]byte(text))
-	if got, want := hash.Sum64(), uint64(0xa7e08cc8ef420ae5); got != want {
+	if got, want := hash.Sum64(), uint64(0xeaae6b64d9936b11); got != want {
 		t.Errorf("the hash is %#x, want %#x", got, want)
 	}
 }

@@ -143,7 +143,8 @@ func storePieces(k *Kernel) {
 	again := lane.Uniform[soa.Advancing](k, "advancing").Int("Allowed").Is(1).AndNot(triangle.And(sharpest.Above(smoothBend)))
 	found := judge(pair, frame, 4, again)
 	touching := found.count.Above(0)
-	frame.Put("Doubted", found.later.Or(touching.And(triangle.Not().Or(sharpest.Below(collider.BorderBend)))).Flag(1))
+	border := sharpest.Below(collider.BorderBend).Or(fold(readList(pair, "Bend", 3), Float.Max).Eq(k.Float(collider.SpurBend)))
+	frame.Put("Doubted", found.later.Or(touching.And(triangle.Not().Or(border))).Flag(1))
 
 	piece, margin := lane.TableOf[soa.Piece](k, "pieces").Row(index), marginOf(sizeOf(pair))
 	type head struct {

@@ -201,6 +201,9 @@ func storeManifolds(k *Kernel, most int) {
 	})
 	had := frame.Int("Points")
 	frame.Put("Points", count)
+	const sameNormal = 0.999 // a cosine
+	turned := pair.Vec("Normal").Dot(pair.Vec("Hint")).Below(sameNormal)
+	frame.Put("Doubted", touching.And(had.Above(0)).And(turned.Or(advanced)).AndNot(pair.Float("A.Radius").Above(0)).Flag(1))
 	frame.Put("Pressed", touching.And(found.nearest.Less(pair.Float("B.Inner").Times(-state.PressedShare))).Flag(1))
 
 	k.If(touching.AndNot(later), func() {

@@ -149,10 +149,10 @@ func (n *Narrowphase) recomputeQueue(w *worker, queue int, ids []int32) {
 			run := ids[first:min(first+runLength, len(ids))]
 			n.recompute(w, queue, run, w.times[first/soa.Width:])
 			for i, id := range run {
-				if time := w.frames[uint(i)/soa.Width].Time[uint(i)%soa.Width]; time > 0 {
-					w.times[len(later)/soa.Width][len(later)%soa.Width] = time
+				if frame, lane := &w.frames[uint(i)/soa.Width], uint(i)%soa.Width; frame.Time[lane] > 0 {
+					w.times[len(later)/soa.Width][len(later)%soa.Width] = frame.Time[lane]
 					later = append(later, id)
-				} else if now := state.RowsFor(w.frames[uint(i)/soa.Width].Points[uint(i)%soa.Width]); now != n.Links.At(id).Rows {
+				} else if now := state.RowsFor(frame.Points[lane]); now != n.Links.At(id).Rows || frame.Doubted[lane] != 0 {
 					n.noteRows(w, id, i, now)
 				}
 			}
@@ -193,16 +193,23 @@ func (n *Narrowphase) recompute(w *worker, queue int, ids []int32, times []soa.F
 	}
 }
 
-// noteRows takes note of a contact, the ith of its run, that now has another number of points.
+// noteRows takes note of a contact, the ith of its run, that now has another number of points or may lie at a seam.
 func (n *Narrowphase) noteRows(w *worker, id int32, i int, now state.Rows) {
-	if link := n.Links.At(id); link.Rows == state.NoRows {
-		if n.senses(link) {
-			return
+	link, pair, frame, lane := n.Links.At(id), &w.pairs[i/soa.Width], &w.frames[i/soa.Width], i%soa.Width
+	if link.Rows == state.NoRows && n.senses(link) {
+		return
+	}
+	if link.Rows == state.NoRows || frame.Doubted[lane] != 0 && n.isAnother(link, pair, lane) {
+		c := n.Contacts.At(id)
+		if f, hidden := n.hidingFace(w, link, c.Margin, pair, frame, lane); hidden {
+			postpone(c, f, pair, frame, lane)
+			now = state.NoRows
 		}
-		if n.skims(link, n.Contacts.At(id).Margin, &w.pairs[i/soa.Width], &w.frames[i/soa.Width], i%soa.Width) {
-			n.Contacts.At(id).Points, n.Contacts.At(id).Gap = 0, 0
-			return
-		}
+	}
+	if now == link.Rows {
+		return
+	}
+	if link.Rows == state.NoRows {
 		n.Manifolds.At(id).Sinking, n.Manifolds.At(id).Buckling = 0, 0
 		if n.mixSurface(id); n.Uses.Extras {
 			n.Extras.At(id).Torque = math32.Vec3{}

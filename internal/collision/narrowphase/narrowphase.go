@@ -124,6 +124,7 @@ type Scratch struct {
 	surfaceScratch
 	childScratch
 	vacantScratch
+	seamScratch
 }
 
 // SwapScratch gives the caller other scratch, and returns what it had.

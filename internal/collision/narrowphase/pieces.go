@@ -40,7 +40,7 @@ func (n *Narrowphase) collideQueue(w *worker, algorithm dispatch.Algorithm, indi
 						w.times[len(later)/soa.Width][len(later)%soa.Width] = time
 						later = append(later, index)
 					} else if frame.Doubted[lane] != 0 {
-						n.dropIfSkimming(w, index, &w.pairs[block], frame, lane)
+						n.dropIfHidden(w, index, &w.pairs[block], frame, lane)
 					}
 				}
 			}
@@ -93,19 +93,4 @@ func (w *worker) linkOf(index int32) state.Link {
 	m := &w.meetings[index]
 	link := w.pairOf(m.Probe).link
 	return state.Link{A: link.A, B: link.B, ChildA: m.ChildA, ChildB: m.ChildB, PartA: m.PartA, PartB: w.probes[m.Probe].Part}
-}
-
-// dropIfSkimming takes the points from a piece that would begin a contact at a seam. One that has begun is known by its
-// normal.
-func (n *Narrowphase) dropIfSkimming(w *worker, index int32, parts *soa.Pair, frame *soa.Frame, lane int) {
-	const sameContact = 0.99 // a cosine
-	piece, pair := &w.pieces[index], w.pairOf(w.meetings[index].Probe)
-	for held, tries := pair.link.Next, 0; held != state.None && tries < mostGroups; held, tries = n.Links.At(held).Next, tries+1 {
-		if n.Links.At(held).Rows != state.NoRows && n.Contacts.At(held).Normal.Dot(piece.Normal) > sameContact {
-			return
-		}
-	}
-	if link := w.linkOf(index); !n.senses(&link) && n.skims(&link, catalog.Margin(piece.Size), parts, frame, lane) {
-		piece.Count, piece.Gap, piece.Depth = 0, 0, 0
-	}
 }

@@ -50,6 +50,6 @@ type Supporter interface {
 type Facet struct {
 	Corners [3]math32.Vec3 // counter-clockwise seen from the front
 	// Bend holds, for the edge from corner i to the next, the cosine of the angle by which the surface falls away
-	// beyond it: 1 where it goes on flat or rises, 0 at the edge of a cube, and −1 where there is no neighbour.
+	// beyond it: 1 where it goes on flat or rises, 0 at the edge of a cube, and −1 where there is no neighbour. See also SpurBend.
 	Bend [3]float32
 }

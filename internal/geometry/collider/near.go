@@ -74,8 +74,12 @@ func (f *CornerLanes) setCorner(corner int, lane uint, v *math32.Vec3) {
 // BendLanes is the bends of up to 16 triangles, by edge and triangle.
 type BendLanes [3][16]float32
 
-// BorderBend is the bend past which an edge may be the border of a tile: it is sharp or open.
-const BorderBend = 0.5
+const (
+	// BorderBend is the bend past which an edge may be the border of a tile: it is sharp or open.
+	BorderBend = 0.5
+	// SpurBend stands for 1 on an edge of a mesh that ends at a sharp one. Its triangle may reach a tile's border with only that corner.
+	SpurBend = 2
+)
 
 // LoadFacet puts what [Shape.FacetTowards] returns in one lane.
 func (s *Shape) LoadFacet(child int32, point math32.Vec3, corners *CornerLanes, bends *BendLanes, lane uint) {

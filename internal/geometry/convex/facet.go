@@ -26,7 +26,7 @@ func CollideFacet(f *collider.Facet, b *collider.Convex, pose math32.Pose, margi
 		return
 	}
 
-	if f.Bend != [3]float32{1, 1, 1} {
+	if min(f.Bend[0], f.Bend[1], f.Bend[2]) < 1 {
 		near := p.closest(scratch)
 		square := near.normal.dot(front) > 1-level*level/2
 		if square {

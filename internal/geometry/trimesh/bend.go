@@ -39,18 +39,26 @@ func (b *builder) forSharedEdges(visit func(t, edge, other, otherEdge int32)) {
 }
 
 // findBends fills in front and back. Where several triangles meet at an edge, each side of a triangle takes the
-// first that it would meet by turning about the edge, which is the one with the greatest bend.
+// first that it would meet by turning about the edge, which is the one with the greatest bend. On a one-sided mesh, one that it would
+// meet from behind counts only if there is no other. The buried side of a closed tile would otherwise have the next tile's top for a ceiling.
 func (b *builder) findBends(tree *bvh.Tree) {
 	b.front = slices.Repeat([][3]float32{{-1, -1, -1}}, len(b.triangles)+1)[:len(b.triangles)] // so that Pad need not copy
 	if b.twoSided {
 		b.back = slices.Clone(b.front)
 	}
 	b.hasNeighbour = make([][3]bool, len(b.triangles))
+	woundAlike := make([][3]bool, len(b.triangles))
 	b.forSharedEdges(func(t, edge, other, otherEdge int32) {
 		if b.sliver[t] || b.sliver[other] {
 			return
 		}
 		front, back := b.bends(t, int(edge), other, int(otherEdge))
+		if alike := !b.twoSided && front > -1 && b.triangles[t][edge] != b.triangles[other][otherEdge]; alike != woundAlike[t][edge] {
+			if !alike {
+				return
+			}
+			woundAlike[t][edge], b.front[t][edge] = true, front
+		}
 		if b.front[t][edge] = max(b.front[t][edge], front); b.twoSided {
 			b.back[t][edge] = max(b.back[t][edge], back)
 		}
@@ -68,6 +76,27 @@ func (b *builder) findBends(tree *bvh.Tree) {
 			}
 			if b.front[t][edge] = front; b.twoSided {
 				b.back[t][edge] = back
+			}
+		}
+	}
+	b.markSpurs(b.front)
+	b.markSpurs(b.back)
+}
+
+// markSpurs puts collider.SpurBend among the bends of one side.
+func (b *builder) markSpurs(bends [][3]float32) {
+	sharp := make([]bool, len(b.vertices))
+	for t := range bends {
+		for edge, bend := range bends[t] {
+			if bend > -1 && bend < collider.BorderBend {
+				sharp[b.triangles[t][edge]], sharp[b.triangles[t][(edge+1)%3]] = true, true
+			}
+		}
+	}
+	for t := range bends {
+		for edge, bend := range bends[t] {
+			if bend == 1 && (sharp[b.triangles[t][edge]] || sharp[b.triangles[t][(edge+1)%3]]) {
+				bends[t][edge] = collider.SpurBend
 			}
 		}
 	}

@@ -46,7 +46,7 @@ type Frame struct {
 	Advance  Vec    // m by which it has been
 	Points   Ints   // that the manifold had; once it is stored, that it has
 	Pressed  Ints   // once it is stored, 1 if the overlap is past state.PressedShare
-	Doubted  Ints   // once it is stored, 1 if it has a Time; for a piece, also if it may lie at a seam
+	Doubted  Ints   // once it is stored, 1 if it may lie at a seam; for a piece, also if it has a Time
 }
 
 // Advancing says whether pairs may be sent round again, to be worked out at their time of impact.

@@ -5704,467 +5704,478 @@ func storePiecesPortable(count int, indices []soa.Ints, pairs []soa.Pair, frames
 			v141 = v58
 		}
 		v142 := v91 < v141
-		v143 := true
-		v144 := v6 != v143
-		v145 := float32(0.5)
-		v146 := v11 < v145
-		v147 := v144 || v146
-		v148 := v142 && v147
-		v149 := v128 || v148
-		v150 := int32(0)
-		if v149 {
-			v150 = -1
+		v143 := float32(0.5)
+		v144 := v11 < v143
+		v145 := v9
+		if v8 > v9 {
+			v145 = v8
 		}
-		v151 := v150 & v13
-		frames.Doubted[lane] = v151
-		v153 := float32(0.04)
-		v154 := float32(v123 * v153)
-		v155 := v153
-		if v154 < v153 {
-			v155 = v154
+		v146 := v145
+		if v7 > v145 {
+			v146 = v7
 		}
-		v156 := frames.Advance.X[lane]
-		v157 := frames.Advance.Y[lane]
-		v158 := frames.Advance.Z[lane]
-		v159 := float32(v156 * v156)
-		v160 := float32(v157 * v157)
-		v161 := v159 + v160
-		v162 := float32(v158 * v158)
-		v163 := v161 + v162
-		v164 := float32(math.Sqrt(float64(v163)))
-		v165 := v87 < v164
-		v166 := v165 != v143
-		v167 := pairs.Gap[lane]
-		v168 := v167 - v155
-		v169 := step.Fall
-		v170 := v168 - v169
-		v171 := int32(math.Float32bits(v170))
-		v172 := int32(0)
-		if v166 {
-			v172 = -1
+		v147 := float32(2)
+		v148 := v146 == v147
+		v149 := v144 || v148
+		v150 := true
+		v151 := v6 != v150
+		v152 := v151 || v149
+		v153 := v142 && v152
+		v154 := v128 || v153
+		v155 := int32(0)
+		if v154 {
+			v155 = -1
 		}
-		v173 := v171 & v172
-		v174 := math.Float32frombits(uint32(v173))
-		v175 := &probes[max(v3, 0)]
-		v176 := v175.Margin
-		v177 := float32(v176 * v145)
-		v178 := v177
-		if v174 > v177 {
-			v178 = v174
+		v156 := v155 & v13
+		frames.Doubted[lane] = v156
+		v158 := float32(0.04)
+		v159 := float32(v123 * v158)
+		v160 := v158
+		if v159 < v158 {
+			v160 = v159
+		}
+		v161 := frames.Advance.X[lane]
+		v162 := frames.Advance.Y[lane]
+		v163 := frames.Advance.Z[lane]
+		v164 := float32(v161 * v161)
+		v165 := float32(v162 * v162)
+		v166 := v164 + v165
+		v167 := float32(v163 * v163)
+		v168 := v166 + v167
+		v169 := float32(math.Sqrt(float64(v168)))
+		v170 := v87 < v169
+		v171 := v170 != v150
+		v172 := pairs.Gap[lane]
+		v173 := v172 - v160
+		v174 := step.Fall
+		v175 := v173 - v174
+		v176 := int32(math.Float32bits(v175))
+		v177 := int32(0)
+		if v171 {
+			v177 = -1
+		}
+		v178 := v176 & v177
+		v179 := math.Float32frombits(uint32(v178))
+		v180 := &probes[max(v3, 0)]
+		v181 := v180.Margin
+		v182 := float32(v181 * v143)
+		v183 := v182
+		if v179 > v182 {
+			v183 = v179
 		}
 		if v1 >= 0 {
 			record := &pieces[v1]
 			record.Count = v141
-			record.Gap = v178
-			record.Height = v178
+			record.Gap = v183
+			record.Height = v183
 			record.Depth = v87
 		}
-		v180 := v0 && v142
+		v185 := v0 && v142
 		switch {
 		default:
-			if !v180 {
+			if !v185 {
 				break
 			}
-			v183 := frames.PartA.X[lane]
-			v184 := frames.PartA.Y[lane]
-			v185 := frames.PartA.Z[lane]
-			v186 := frames.PartA.W[lane]
-			v187 := v183 + v183
-			v188 := v184 + v184
-			v189 := v185 + v185
-			v190 := float32(v187 * v183)
-			v191 := float32(v188 * v183)
-			v192 := float32(v189 * v183)
-			v193 := float32(v188 * v184)
-			v194 := float32(v189 * v184)
-			v195 := float32(v189 * v185)
-			v196 := float32(v187 * v186)
-			v197 := float32(v188 * v186)
-			v198 := float32(v189 * v186)
-			v199 := v193 + v195
-			v200 := v132 - v199
-			v201 := v191 + v198
-			v202 := v192 - v197
-			v203 := v191 - v198
-			v204 := v190 + v195
+			v188 := frames.PartA.X[lane]
+			v189 := frames.PartA.Y[lane]
+			v190 := frames.PartA.Z[lane]
+			v191 := frames.PartA.W[lane]
+			v192 := v188 + v188
+			v193 := v189 + v189
+			v194 := v190 + v190
+			v195 := float32(v192 * v188)
+			v196 := float32(v193 * v188)
+			v197 := float32(v194 * v188)
+			v198 := float32(v193 * v189)
+			v199 := float32(v194 * v189)
+			v200 := float32(v194 * v190)
+			v201 := float32(v192 * v191)
+			v202 := float32(v193 * v191)
+			v203 := float32(v194 * v191)
+			v204 := v198 + v200
 			v205 := v132 - v204
-			v206 := v194 + v196
-			v207 := v192 + v197
-			v208 := v194 - v196
-			v209 := v190 + v193
+			v206 := v196 + v203
+			v207 := v197 - v202
+			v208 := v196 - v203
+			v209 := v195 + v200
 			v210 := v132 - v209
-			v211 := pairs.B.Radius[lane]
-			v212 := frames.Advance.X[lane]
-			v213 := frames.Advance.Y[lane]
-			v214 := frames.Advance.Z[lane]
-			v215 := float32(v212 * v53)
-			v216 := float32(v213 * v54)
-			v217 := v215 + v216
-			v218 := float32(v214 * v55)
-			v219 := v217 + v218
-			v220 := &probes[max(v3, 0)]
-			v221 := v220.Travel.X
-			v222 := v220.Travel.Y
-			v223 := v220.Travel.Z
-			v224 := float32(v221 * v53)
-			v225 := float32(v222 * v54)
-			v226 := v224 + v225
-			v227 := float32(v223 * v55)
-			v228 := v226 + v227
-			v229 := &probes[max(v3, 0)]
-			v230 := v229.Spin.X
-			v231 := v229.Spin.Y
-			v232 := v229.Spin.Z
-			v233 := float32(v54 * v232)
-			v234 := float32(v55 * v231)
-			v235 := v233 - v234
-			v236 := float32(v55 * v230)
-			v237 := float32(v53 * v232)
-			v238 := v236 - v237
-			v239 := float32(v53 * v231)
-			v240 := float32(v54 * v230)
-			v241 := v239 - v240
-			v242 := pairs.Points[0].Position.X[lane]
-			v243 := pairs.Points[0].Position.Y[lane]
-			v244 := pairs.Points[0].Position.Z[lane]
-			v245 := pairs.Normal.X[lane]
-			v246 := pairs.Normal.Y[lane]
-			v247 := pairs.Normal.Z[lane]
-			v248 := float32(v211 * v245)
-			v249 := v242 + v248
-			v250 := float32(v211 * v246)
-			v251 := v243 + v250
-			v252 := float32(v211 * v247)
-			v253 := v244 + v252
-			v254 := float32(v249 * v200)
-			v255 := float32(v251 * v203)
-			v256 := v254 + v255
-			v257 := float32(v253 * v207)
-			v258 := v256 + v257
-			v259 := float32(v249 * v201)
-			v260 := float32(v251 * v205)
+			v211 := v199 + v201
+			v212 := v197 + v202
+			v213 := v199 - v201
+			v214 := v195 + v198
+			v215 := v132 - v214
+			v216 := pairs.B.Radius[lane]
+			v217 := frames.Advance.X[lane]
+			v218 := frames.Advance.Y[lane]
+			v219 := frames.Advance.Z[lane]
+			v220 := float32(v217 * v53)
+			v221 := float32(v218 * v54)
+			v222 := v220 + v221
+			v223 := float32(v219 * v55)
+			v224 := v222 + v223
+			v225 := &probes[max(v3, 0)]
+			v226 := v225.Travel.X
+			v227 := v225.Travel.Y
+			v228 := v225.Travel.Z
+			v229 := float32(v226 * v53)
+			v230 := float32(v227 * v54)
+			v231 := v229 + v230
+			v232 := float32(v228 * v55)
+			v233 := v231 + v232
+			v234 := &probes[max(v3, 0)]
+			v235 := v234.Spin.X
+			v236 := v234.Spin.Y
+			v237 := v234.Spin.Z
+			v238 := float32(v54 * v237)
+			v239 := float32(v55 * v236)
+			v240 := v238 - v239
+			v241 := float32(v55 * v235)
+			v242 := float32(v53 * v237)
+			v243 := v241 - v242
+			v244 := float32(v53 * v236)
+			v245 := float32(v54 * v235)
+			v246 := v244 - v245
+			v247 := pairs.Points[0].Position.X[lane]
+			v248 := pairs.Points[0].Position.Y[lane]
+			v249 := pairs.Points[0].Position.Z[lane]
+			v250 := pairs.Normal.X[lane]
+			v251 := pairs.Normal.Y[lane]
+			v252 := pairs.Normal.Z[lane]
+			v253 := float32(v216 * v250)
+			v254 := v247 + v253
+			v255 := float32(v216 * v251)
+			v256 := v248 + v255
+			v257 := float32(v216 * v252)
+			v258 := v249 + v257
+			v259 := float32(v254 * v205)
+			v260 := float32(v256 * v208)
 			v261 := v259 + v260
-			v262 := float32(v253 * v208)
+			v262 := float32(v258 * v212)
 			v263 := v261 + v262
-			v264 := float32(v249 * v202)
-			v265 := float32(v251 * v206)
+			v264 := float32(v254 * v206)
+			v265 := float32(v256 * v210)
 			v266 := v264 + v265
-			v267 := float32(v253 * v210)
+			v267 := float32(v258 * v213)
 			v268 := v266 + v267
-			v269 := pairs.Points[0].Separation[lane]
-			v270 := v269 - v219
-			v271 := &probes[max(v3, 0)]
-			v272 := v271.Arm.X
-			v273 := v271.Arm.Y
-			v274 := v271.Arm.Z
-			v275 := v258 + v272
-			v276 := v263 + v273
-			v277 := v268 + v274
+			v269 := float32(v254 * v207)
+			v270 := float32(v256 * v211)
+			v271 := v269 + v270
+			v272 := float32(v258 * v215)
+			v273 := v271 + v272
+			v274 := pairs.Points[0].Separation[lane]
+			v275 := v274 - v224
+			v276 := &probes[max(v3, 0)]
+			v277 := v276.Arm.X
+			v278 := v276.Arm.Y
+			v279 := v276.Arm.Z
+			v280 := v263 + v277
+			v281 := v268 + v278
+			v282 := v273 + v279
 			if v1 >= 0 {
 				record := &pieces[v1]
-				record.Points[0].Core.X = v275
-				record.Points[0].Core.Y = v276
-				record.Points[0].Core.Z = v277
-				record.Points[0].Separation = v270
+				record.Points[0].Core.X = v280
+				record.Points[0].Core.Y = v281
+				record.Points[0].Core.Z = v282
+				record.Points[0].Separation = v275
 			}
-			v279 := float32(v258 * v235)
-			v280 := float32(v263 * v238)
-			v281 := v279 + v280
-			v282 := float32(v268 * v241)
-			v283 := v281 + v282
-			v284 := v228 + v283
-			v285 := v87
-			if v284 < v87 {
-				v285 = v284
+			v284 := float32(v263 * v240)
+			v285 := float32(v268 * v243)
+			v286 := v284 + v285
+			v287 := float32(v273 * v246)
+			v288 := v286 + v287
+			v289 := v233 + v288
+			v290 := v87
+			if v289 < v87 {
+				v290 = v289
 			}
-			v286 := v270 + v285
-			v287 := float32(1e+30)
-			v288 := v287
+			v291 := v275 + v290
+			v292 := float32(1e+30)
+			v293 := v292
 			if v142 {
-				v288 = v286
+				v293 = v291
 			}
-			v289 := pairs.Points[1].Position.X[lane]
-			v290 := pairs.Points[1].Position.Y[lane]
-			v291 := pairs.Points[1].Position.Z[lane]
-			v292 := v289 + v248
-			v293 := v290 + v250
-			v294 := v291 + v252
-			v295 := float32(v292 * v200)
-			v296 := float32(v293 * v203)
-			v297 := v295 + v296
-			v298 := float32(v294 * v207)
-			v299 := v297 + v298
-			v300 := float32(v292 * v201)
-			v301 := float32(v293 * v205)
+			v294 := pairs.Points[1].Position.X[lane]
+			v295 := pairs.Points[1].Position.Y[lane]
+			v296 := pairs.Points[1].Position.Z[lane]
+			v297 := v294 + v253
+			v298 := v295 + v255
+			v299 := v296 + v257
+			v300 := float32(v297 * v205)
+			v301 := float32(v298 * v208)
 			v302 := v300 + v301
-			v303 := float32(v294 * v208)
+			v303 := float32(v299 * v212)
 			v304 := v302 + v303
-			v305 := float32(v292 * v202)
-			v306 := float32(v293 * v206)
+			v305 := float32(v297 * v206)
+			v306 := float32(v298 * v210)
 			v307 := v305 + v306
-			v308 := float32(v294 * v210)
+			v308 := float32(v299 * v213)
 			v309 := v307 + v308
-			v310 := pairs.Points[1].Separation[lane]
-			v311 := v310 - v219
-			v312 := v299 + v272
-			v313 := v304 + v273
-			v314 := v309 + v274
+			v310 := float32(v297 * v207)
+			v311 := float32(v298 * v211)
+			v312 := v310 + v311
+			v313 := float32(v299 * v215)
+			v314 := v312 + v313
+			v315 := pairs.Points[1].Separation[lane]
+			v316 := v315 - v224
+			v317 := v304 + v277
+			v318 := v309 + v278
+			v319 := v314 + v279
 			if v1 >= 0 {
 				record := &pieces[v1]
-				record.Points[1].Core.X = v312
-				record.Points[1].Core.Y = v313
-				record.Points[1].Core.Z = v314
-				record.Points[1].Separation = v311
+				record.Points[1].Core.X = v317
+				record.Points[1].Core.Y = v318
+				record.Points[1].Core.Z = v319
+				record.Points[1].Separation = v316
 			}
-			v316 := v13 < v141
-			v317 := float32(v299 * v235)
-			v318 := float32(v304 * v238)
-			v319 := v317 + v318
-			v320 := float32(v309 * v241)
-			v321 := v319 + v320
-			v322 := v228 + v321
-			v323 := v87
-			if v322 < v87 {
-				v323 = v322
+			v321 := v13 < v141
+			v322 := float32(v304 * v240)
+			v323 := float32(v309 * v243)
+			v324 := v322 + v323
+			v325 := float32(v314 * v246)
+			v326 := v324 + v325
+			v327 := v233 + v326
+			v328 := v87
+			if v327 < v87 {
+				v328 = v327
 			}
-			v324 := v311 + v323
-			v325 := v287
-			if v316 {
-				v325 = v324
+			v329 := v316 + v328
+			v330 := v292
+			if v321 {
+				v330 = v329
 			}
-			v326 := pairs.Points[2].Position.X[lane]
-			v327 := pairs.Points[2].Position.Y[lane]
-			v328 := pairs.Points[2].Position.Z[lane]
-			v329 := v326 + v248
-			v330 := v327 + v250
-			v331 := v328 + v252
-			v332 := float32(v329 * v200)
-			v333 := float32(v330 * v203)
-			v334 := v332 + v333
-			v335 := float32(v331 * v207)
-			v336 := v334 + v335
-			v337 := float32(v329 * v201)
-			v338 := float32(v330 * v205)
+			v331 := pairs.Points[2].Position.X[lane]
+			v332 := pairs.Points[2].Position.Y[lane]
+			v333 := pairs.Points[2].Position.Z[lane]
+			v334 := v331 + v253
+			v335 := v332 + v255
+			v336 := v333 + v257
+			v337 := float32(v334 * v205)
+			v338 := float32(v335 * v208)
 			v339 := v337 + v338
-			v340 := float32(v331 * v208)
+			v340 := float32(v336 * v212)
 			v341 := v339 + v340
-			v342 := float32(v329 * v202)
-			v343 := float32(v330 * v206)
+			v342 := float32(v334 * v206)
+			v343 := float32(v335 * v210)
 			v344 := v342 + v343
-			v345 := float32(v331 * v210)
+			v345 := float32(v336 * v213)
 			v346 := v344 + v345
-			v347 := pairs.Points[2].Separation[lane]
-			v348 := v347 - v219
-			v349 := v336 + v272
-			v350 := v341 + v273
-			v351 := v346 + v274
+			v347 := float32(v334 * v207)
+			v348 := float32(v335 * v211)
+			v349 := v347 + v348
+			v350 := float32(v336 * v215)
+			v351 := v349 + v350
+			v352 := pairs.Points[2].Separation[lane]
+			v353 := v352 - v224
+			v354 := v341 + v277
+			v355 := v346 + v278
+			v356 := v351 + v279
 			if v1 >= 0 {
 				record := &pieces[v1]
-				record.Points[2].Core.X = v349
-				record.Points[2].Core.Y = v350
-				record.Points[2].Core.Z = v351
-				record.Points[2].Separation = v348
+				record.Points[2].Core.X = v354
+				record.Points[2].Core.Y = v355
+				record.Points[2].Core.Z = v356
+				record.Points[2].Separation = v353
 			}
-			v353 := v64 < v141
-			v354 := float32(v336 * v235)
-			v355 := float32(v341 * v238)
-			v356 := v354 + v355
-			v357 := float32(v346 * v241)
-			v358 := v356 + v357
-			v359 := v228 + v358
-			v360 := v87
-			if v359 < v87 {
-				v360 = v359
+			v358 := v64 < v141
+			v359 := float32(v341 * v240)
+			v360 := float32(v346 * v243)
+			v361 := v359 + v360
+			v362 := float32(v351 * v246)
+			v363 := v361 + v362
+			v364 := v233 + v363
+			v365 := v87
+			if v364 < v87 {
+				v365 = v364
 			}
-			v361 := v348 + v360
-			v362 := v287
-			if v353 {
-				v362 = v361
+			v366 := v353 + v365
+			v367 := v292
+			if v358 {
+				v367 = v366
 			}
-			v363 := pairs.Points[3].Position.X[lane]
-			v364 := pairs.Points[3].Position.Y[lane]
-			v365 := pairs.Points[3].Position.Z[lane]
-			v366 := v363 + v248
-			v367 := v364 + v250
-			v368 := v365 + v252
-			v369 := float32(v366 * v200)
-			v370 := float32(v367 * v203)
-			v371 := v369 + v370
-			v372 := float32(v368 * v207)
-			v373 := v371 + v372
-			v374 := float32(v366 * v201)
-			v375 := float32(v367 * v205)
+			v368 := pairs.Points[3].Position.X[lane]
+			v369 := pairs.Points[3].Position.Y[lane]
+			v370 := pairs.Points[3].Position.Z[lane]
+			v371 := v368 + v253
+			v372 := v369 + v255
+			v373 := v370 + v257
+			v374 := float32(v371 * v205)
+			v375 := float32(v372 * v208)
 			v376 := v374 + v375
-			v377 := float32(v368 * v208)
+			v377 := float32(v373 * v212)
 			v378 := v376 + v377
-			v379 := float32(v366 * v202)
-			v380 := float32(v367 * v206)
+			v379 := float32(v371 * v206)
+			v380 := float32(v372 * v210)
 			v381 := v379 + v380
-			v382 := float32(v368 * v210)
+			v382 := float32(v373 * v213)
 			v383 := v381 + v382
-			v384 := pairs.Points[3].Separation[lane]
-			v385 := v384 - v219
-			v386 := v373 + v272
-			v387 := v378 + v273
-			v388 := v383 + v274
+			v384 := float32(v371 * v207)
+			v385 := float32(v372 * v211)
+			v386 := v384 + v385
+			v387 := float32(v373 * v215)
+			v388 := v386 + v387
+			v389 := pairs.Points[3].Separation[lane]
+			v390 := v389 - v224
+			v391 := v378 + v277
+			v392 := v383 + v278
+			v393 := v388 + v279
 			if v1 >= 0 {
 				record := &pieces[v1]
-				record.Points[3].Core.X = v386
-				record.Points[3].Core.Y = v387
-				record.Points[3].Core.Z = v388
-				record.Points[3].Separation = v385
+				record.Points[3].Core.X = v391
+				record.Points[3].Core.Y = v392
+				record.Points[3].Core.Z = v393
+				record.Points[3].Separation = v390
 			}
-			v390 := v69 < v141
-			v391 := float32(v373 * v235)
-			v392 := float32(v378 * v238)
-			v393 := v391 + v392
-			v394 := float32(v383 * v241)
-			v395 := v393 + v394
-			v396 := v228 + v395
-			v397 := v87
-			if v396 < v87 {
-				v397 = v396
+			v395 := v69 < v141
+			v396 := float32(v378 * v240)
+			v397 := float32(v383 * v243)
+			v398 := v396 + v397
+			v399 := float32(v388 * v246)
+			v400 := v398 + v399
+			v401 := v233 + v400
+			v402 := v87
+			if v401 < v87 {
+				v402 = v401
 			}
-			v398 := v385 + v397
-			v399 := v287
-			if v390 {
-				v399 = v398
+			v403 := v390 + v402
+			v404 := v292
+			if v395 {
+				v404 = v403
 			}
 			if v1 >= 0 {
 				record := &pieces[v1]
-				record.Heights[0] = v288
-				record.Heights[1] = v325
-				record.Heights[2] = v362
-				record.Heights[3] = v399
+				record.Heights[0] = v293
+				record.Heights[1] = v330
+				record.Heights[2] = v367
+				record.Heights[3] = v404
 			}
-			v401 := v325
-			if v288 < v325 {
-				v401 = v288
+			v406 := v330
+			if v293 < v330 {
+				v406 = v293
 			}
-			v402 := v399
-			if v362 < v399 {
-				v402 = v362
+			v407 := v404
+			if v367 < v404 {
+				v407 = v367
 			}
-			v403 := v402
-			if v401 < v402 {
-				v403 = v401
+			v408 := v407
+			if v406 < v407 {
+				v408 = v406
 			}
-			v404 := pairs.RuledOut.X[lane]
-			v405 := pairs.RuledOut.Y[lane]
-			v406 := pairs.RuledOut.Z[lane]
-			v407 := float32(v404 * v200)
-			v408 := float32(v405 * v203)
-			v409 := v407 + v408
-			v410 := float32(v406 * v207)
-			v411 := v409 + v410
-			v412 := float32(v404 * v201)
-			v413 := float32(v405 * v205)
+			v409 := pairs.RuledOut.X[lane]
+			v410 := pairs.RuledOut.Y[lane]
+			v411 := pairs.RuledOut.Z[lane]
+			v412 := float32(v409 * v205)
+			v413 := float32(v410 * v208)
 			v414 := v412 + v413
-			v415 := float32(v406 * v208)
+			v415 := float32(v411 * v212)
 			v416 := v414 + v415
-			v417 := float32(v404 * v202)
-			v418 := float32(v405 * v206)
+			v417 := float32(v409 * v206)
+			v418 := float32(v410 * v210)
 			v419 := v417 + v418
-			v420 := float32(v406 * v210)
+			v420 := float32(v411 * v213)
 			v421 := v419 + v420
-			v422 := pairs.A.Kind[lane]
-			v423 := v422 == v69
-			v424 := v422 == v57
-			v425 := v423 || v424
-			v426 := int32(6)
-			v427 := v422 == v426
-			v428 := v425 || v427
-			v429 := pairs.B.Kind[lane]
-			v430 := v429 == v69
-			v431 := v429 == v57
-			v432 := v430 || v431
-			v433 := v429 == v426
-			v434 := v432 || v433
-			v435 := v428 || v434
-			v436 := pairs.A.Radius[lane]
-			v437 := v87 < v436
-			v438 := v435 || v437
-			v439 := float32(0.005)
-			v440 := v145
-			if v438 {
-				v440 = v439
+			v422 := float32(v409 * v207)
+			v423 := float32(v410 * v211)
+			v424 := v422 + v423
+			v425 := float32(v411 * v215)
+			v426 := v424 + v425
+			v427 := pairs.A.Kind[lane]
+			v428 := v427 == v69
+			v429 := v427 == v57
+			v430 := v428 || v429
+			v431 := int32(6)
+			v432 := v427 == v431
+			v433 := v430 || v432
+			v434 := pairs.B.Kind[lane]
+			v435 := v434 == v69
+			v436 := v434 == v57
+			v437 := v435 || v436
+			v438 := v434 == v431
+			v439 := v437 || v438
+			v440 := v433 || v439
+			v441 := pairs.A.Radius[lane]
+			v442 := v87 < v441
+			v443 := v440 || v442
+			v444 := float32(0.005)
+			v445 := v143
+			if v443 {
+				v445 = v444
 			}
-			v441 := float32(v155 * v440)
-			v442 := int32(math.Float32bits(v441))
-			v443 := v442 & v172
-			v444 := math.Float32frombits(uint32(v443))
-			v445 := int32(math.Float32bits(v73))
-			v446 := v445 ^ v83
-			v447 := math.Float32frombits(uint32(v446))
-			v448 := pairs.B.Inner[lane]
-			v449 := float32(v447 / v448)
+			v446 := float32(v160 * v445)
+			v447 := int32(math.Float32bits(v446))
+			v448 := v447 & v177
+			v449 := math.Float32frombits(uint32(v448))
+			v450 := int32(math.Float32bits(v73))
+			v451 := v450 ^ v83
+			v452 := math.Float32frombits(uint32(v451))
+			v453 := pairs.B.Inner[lane]
+			v454 := float32(v452 / v453)
 			if v1 >= 0 {
 				record := &pieces[v1]
 				record.Count = v141
-				record.Gap = v444
-				record.Height = v403
-				record.Depth = v449
+				record.Gap = v449
+				record.Height = v408
+				record.Depth = v454
 			}
-			v451 := float32(v411 * v411)
-			v452 := float32(v416 * v416)
-			v453 := v451 + v452
-			v454 := float32(v421 * v421)
-			v455 := v453 + v454
-			v456 := v87 < v455
-			v457 := &meetings[max(v1, 0)]
-			v458 := v457.ChildA
-			v459 := int32(math.Float32bits(v155))
-			v460 := int32(0)
-			if v456 {
-				v460 = -1
+			v456 := float32(v416 * v416)
+			v457 := float32(v421 * v421)
+			v458 := v456 + v457
+			v459 := float32(v426 * v426)
+			v460 := v458 + v459
+			v461 := v87 < v460
+			v462 := &meetings[max(v1, 0)]
+			v463 := v462.ChildA
+			v464 := int32(math.Float32bits(v160))
+			v465 := int32(0)
+			if v461 {
+				v465 = -1
 			}
-			v461 := v459 & v460
-			v462 := math.Float32frombits(uint32(v461))
-			v463 := v403 + v462
-			v464 := int32(math.Float32bits(v463))
-			v465 := v464 < v91
-			v466 := int32(0)
-			if v465 {
-				v466 = -1
+			v466 := v464 & v465
+			v467 := math.Float32frombits(uint32(v466))
+			v468 := v408 + v467
+			v469 := int32(math.Float32bits(v468))
+			v470 := v469 < v91
+			v471 := int32(0)
+			if v470 {
+				v471 = -1
 			}
-			v467 := int32(2147483647)
-			v468 := v466 & v467
-			v469 := v464 ^ v468
-			v470 := v457.ChildB
-			v471 := int32(-1)
-			v472 := pairs.A.Inner[lane]
-			v473 := v448
-			if v472 < v448 {
-				v473 = v472
+			v472 := int32(2147483647)
+			v473 := v471 & v472
+			v474 := v469 ^ v473
+			v475 := v462.ChildB
+			v476 := int32(-1)
+			v477 := pairs.A.Inner[lane]
+			v478 := v453
+			if v477 < v453 {
+				v478 = v477
 			}
-			v474 := v460 & v13
+			v479 := v465 & v13
 			if v1 >= 0 {
 				record := &pieces[v1]
-				record.ChildA = v458
-				record.Rank = v469
-				record.ChildB = v470
-				record.Next = v471
+				record.ChildA = v463
+				record.Rank = v474
+				record.ChildB = v475
+				record.Next = v476
 			}
 			if v1 >= 0 {
 				record := &pieces[v1]
 				record.Normal.X = v53
 				record.Normal.Y = v54
 				record.Normal.Z = v55
-				record.Radius = v211
+				record.Radius = v216
 			}
 			if v1 >= 0 {
 				record := &pieces[v1]
-				record.Advance.X = v212
-				record.Advance.Y = v213
-				record.Advance.Z = v214
-				record.Size = v473
+				record.Advance.X = v217
+				record.Advance.Y = v218
+				record.Advance.Z = v219
+				record.Size = v478
 			}
 			if v1 >= 0 {
 				record := &pieces[v1]
-				record.RuledOut.X = v411
-				record.RuledOut.Y = v416
-				record.RuledOut.Z = v421
-				record.Denied = v474
+				record.RuledOut.X = v416
+				record.RuledOut.Y = v421
+				record.RuledOut.Z = v426
+				record.Denied = v479
 			}
 		}
 	}

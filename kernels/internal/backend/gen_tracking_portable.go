@@ -1258,284 +1258,304 @@ func storeManifolds1Portable(count int, slots []soa.Ints, pairs []soa.Pair, fram
 		}
 		v165 := frames.Points[lane]
 		frames.Points[lane] = v111
-		v167 := float32(-0.35)
-		v168 := float32(v92 * v167)
-		v169 := v46 < v168
-		v170 := v112 && v169
-		v171 := int32(0)
-		if v170 {
-			v171 = -1
+		v167 := pairs.Hint.X[lane]
+		v168 := pairs.Hint.Y[lane]
+		v169 := pairs.Hint.Z[lane]
+		v170 := float32(v11 * v167)
+		v171 := float32(v12 * v168)
+		v172 := v170 + v171
+		v173 := float32(v13 * v169)
+		v174 := v172 + v173
+		v175 := float32(0.999)
+		v176 := v174 < v175
+		v177 := v61 < v165
+		v178 := v112 && v177
+		v179 := v176 || v3
+		v180 := v178 && v179
+		v181 := !v135 && v180
+		v182 := int32(0)
+		if v181 {
+			v182 = -1
 		}
-		v172 := v171 & v5
-		frames.Pressed[lane] = v172
-		v174 := !v98 && v112
-		v175 := v0 && v174
+		v183 := v182 & v5
+		frames.Doubted[lane] = v183
+		v185 := float32(-0.35)
+		v186 := float32(v92 * v185)
+		v187 := v46 < v186
+		v188 := v112 && v187
+		v189 := int32(0)
+		if v188 {
+			v189 = -1
+		}
+		v190 := v189 & v5
+		frames.Pressed[lane] = v190
+		v192 := !v98 && v112
+		v193 := v0 && v192
 		switch {
 		default:
-			if !v175 {
+			if !v193 {
 				break
 			}
-			v178 := pairs.B.Radius[lane]
-			v179 := frames.Rotation.X[lane]
-			v180 := frames.Rotation.Y[lane]
-			v181 := frames.Rotation.Z[lane]
-			v182 := frames.Rotation.W[lane]
-			v183 := int32(math.Float32bits(v179))
-			v184 := v183 ^ v56
-			v185 := math.Float32frombits(uint32(v184))
-			v186 := int32(math.Float32bits(v180))
-			v187 := v186 ^ v56
-			v188 := math.Float32frombits(uint32(v187))
-			v189 := int32(math.Float32bits(v181))
-			v190 := v189 ^ v56
-			v191 := math.Float32frombits(uint32(v190))
-			v192 := frames.PartA.X[lane]
-			v193 := frames.PartA.Y[lane]
-			v194 := frames.PartA.Z[lane]
-			v195 := frames.PartA.W[lane]
-			v196 := float32(v192 * v182)
-			v197 := float32(v193 * v182)
-			v198 := float32(v194 * v182)
-			v199 := float32(v195 * v185)
-			v200 := v196 + v199
-			v201 := float32(v195 * v188)
-			v202 := v197 + v201
-			v203 := float32(v195 * v191)
-			v204 := v198 + v203
-			v205 := float32(v188 * v194)
-			v206 := float32(v191 * v193)
-			v207 := v205 - v206
-			v208 := float32(v191 * v192)
-			v209 := float32(v185 * v194)
-			v210 := v208 - v209
-			v211 := float32(v185 * v193)
-			v212 := float32(v188 * v192)
-			v213 := v211 - v212
-			v214 := v200 + v207
-			v215 := v202 + v210
-			v216 := v204 + v213
-			v217 := float32(v182 * v195)
-			v218 := float32(v185 * v192)
-			v219 := float32(v188 * v193)
-			v220 := v218 + v219
-			v221 := float32(v191 * v194)
-			v222 := v220 + v221
-			v223 := v217 - v222
-			v224 := v214 + v214
-			v225 := v215 + v215
-			v226 := v216 + v216
-			v227 := float32(v224 * v214)
-			v228 := float32(v225 * v214)
-			v229 := float32(v226 * v214)
-			v230 := float32(v225 * v215)
-			v231 := float32(v226 * v215)
-			v232 := float32(v226 * v216)
-			v233 := float32(v224 * v223)
-			v234 := float32(v225 * v223)
-			v235 := float32(v226 * v223)
-			v236 := v230 + v232
-			v237 := v102 - v236
-			v238 := v228 + v235
-			v239 := v229 - v234
-			v240 := v228 - v235
-			v241 := v227 + v232
-			v242 := v102 - v241
-			v243 := v231 + v233
-			v244 := v229 + v234
-			v245 := v231 - v233
-			v246 := v227 + v230
-			v247 := v102 - v246
-			v248 := frames.Position.X[lane]
-			v249 := frames.Position.Y[lane]
-			v250 := frames.Position.Z[lane]
-			v251 := frames.PartB.X[lane]
-			v252 := frames.PartB.Y[lane]
-			v253 := frames.PartB.Z[lane]
-			v254 := float32(v180 * v253)
-			v255 := float32(v181 * v252)
-			v256 := v254 - v255
-			v257 := float32(v181 * v251)
-			v258 := float32(v179 * v253)
-			v259 := v257 - v258
-			v260 := float32(v179 * v252)
-			v261 := float32(v180 * v251)
-			v262 := v260 - v261
-			v263 := v256 + v256
-			v264 := v259 + v259
-			v265 := v262 + v262
-			v266 := float32(v182 * v263)
-			v267 := v251 + v266
-			v268 := float32(v182 * v264)
-			v269 := v252 + v268
-			v270 := float32(v182 * v265)
-			v271 := v253 + v270
-			v272 := float32(v180 * v265)
-			v273 := float32(v181 * v264)
+			v196 := pairs.B.Radius[lane]
+			v197 := frames.Rotation.X[lane]
+			v198 := frames.Rotation.Y[lane]
+			v199 := frames.Rotation.Z[lane]
+			v200 := frames.Rotation.W[lane]
+			v201 := int32(math.Float32bits(v197))
+			v202 := v201 ^ v56
+			v203 := math.Float32frombits(uint32(v202))
+			v204 := int32(math.Float32bits(v198))
+			v205 := v204 ^ v56
+			v206 := math.Float32frombits(uint32(v205))
+			v207 := int32(math.Float32bits(v199))
+			v208 := v207 ^ v56
+			v209 := math.Float32frombits(uint32(v208))
+			v210 := frames.PartA.X[lane]
+			v211 := frames.PartA.Y[lane]
+			v212 := frames.PartA.Z[lane]
+			v213 := frames.PartA.W[lane]
+			v214 := float32(v210 * v200)
+			v215 := float32(v211 * v200)
+			v216 := float32(v212 * v200)
+			v217 := float32(v213 * v203)
+			v218 := v214 + v217
+			v219 := float32(v213 * v206)
+			v220 := v215 + v219
+			v221 := float32(v213 * v209)
+			v222 := v216 + v221
+			v223 := float32(v206 * v212)
+			v224 := float32(v209 * v211)
+			v225 := v223 - v224
+			v226 := float32(v209 * v210)
+			v227 := float32(v203 * v212)
+			v228 := v226 - v227
+			v229 := float32(v203 * v211)
+			v230 := float32(v206 * v210)
+			v231 := v229 - v230
+			v232 := v218 + v225
+			v233 := v220 + v228
+			v234 := v222 + v231
+			v235 := float32(v200 * v213)
+			v236 := float32(v203 * v210)
+			v237 := float32(v206 * v211)
+			v238 := v236 + v237
+			v239 := float32(v209 * v212)
+			v240 := v238 + v239
+			v241 := v235 - v240
+			v242 := v232 + v232
+			v243 := v233 + v233
+			v244 := v234 + v234
+			v245 := float32(v242 * v232)
+			v246 := float32(v243 * v232)
+			v247 := float32(v244 * v232)
+			v248 := float32(v243 * v233)
+			v249 := float32(v244 * v233)
+			v250 := float32(v244 * v234)
+			v251 := float32(v242 * v241)
+			v252 := float32(v243 * v241)
+			v253 := float32(v244 * v241)
+			v254 := v248 + v250
+			v255 := v102 - v254
+			v256 := v246 + v253
+			v257 := v247 - v252
+			v258 := v246 - v253
+			v259 := v245 + v250
+			v260 := v102 - v259
+			v261 := v249 + v251
+			v262 := v247 + v252
+			v263 := v249 - v251
+			v264 := v245 + v248
+			v265 := v102 - v264
+			v266 := frames.Position.X[lane]
+			v267 := frames.Position.Y[lane]
+			v268 := frames.Position.Z[lane]
+			v269 := frames.PartB.X[lane]
+			v270 := frames.PartB.Y[lane]
+			v271 := frames.PartB.Z[lane]
+			v272 := float32(v198 * v271)
+			v273 := float32(v199 * v270)
 			v274 := v272 - v273
-			v275 := float32(v181 * v263)
-			v276 := float32(v179 * v265)
+			v275 := float32(v199 * v269)
+			v276 := float32(v197 * v271)
 			v277 := v275 - v276
-			v278 := float32(v179 * v264)
-			v279 := float32(v180 * v263)
+			v278 := float32(v197 * v270)
+			v279 := float32(v198 * v269)
 			v280 := v278 - v279
-			v281 := v267 + v274
-			v282 := v269 + v277
-			v283 := v271 + v280
-			v284 := v248 + v281
-			v285 := v249 + v282
-			v286 := v250 + v283
-			v287 := float32(v41 * v284)
-			v288 := float32(v42 * v285)
-			v289 := v287 + v288
-			v290 := float32(v43 * v286)
-			v291 := v289 + v290
-			v292 := pairs.Points[0].Position.X[lane]
-			v293 := pairs.Points[0].Position.Y[lane]
-			v294 := pairs.Points[0].Position.Z[lane]
-			v295 := pairs.Normal.X[lane]
-			v296 := pairs.Normal.Y[lane]
-			v297 := pairs.Normal.Z[lane]
-			v298 := float32(v178 * v295)
-			v299 := v292 + v298
-			v300 := float32(v178 * v296)
-			v301 := v293 + v300
-			v302 := float32(v178 * v297)
-			v303 := v294 + v302
-			v304 := float32(v299 * v237)
-			v305 := float32(v301 * v240)
-			v306 := v304 + v305
-			v307 := float32(v303 * v244)
-			v308 := v306 + v307
-			v309 := float32(v299 * v238)
-			v310 := float32(v301 * v242)
-			v311 := v309 + v310
-			v312 := float32(v303 * v245)
-			v313 := v311 + v312
-			v314 := float32(v299 * v239)
-			v315 := float32(v301 * v243)
-			v316 := v314 + v315
-			v317 := float32(v303 * v247)
-			v318 := v316 + v317
-			v319 := v308 + v251
-			v320 := v313 + v252
-			v321 := v318 + v253
-			v322 := pairs.Points[0].Separation[lane]
-			v323 := float32(v299 * v295)
-			v324 := float32(v301 * v296)
-			v325 := v323 + v324
-			v326 := float32(v303 * v297)
-			v327 := v325 + v326
-			v328 := v322 - v327
-			v329 := v328 - v291
-			v330 := &manifolds[max(v115, 0)]
-			v331 := v330.Forces[0]
-			v332 := v61 < v165
-			v333 := int32(math.Float32bits(v331))
-			v334 := int32(0)
-			if v332 {
-				v334 = -1
+			v281 := v274 + v274
+			v282 := v277 + v277
+			v283 := v280 + v280
+			v284 := float32(v200 * v281)
+			v285 := v269 + v284
+			v286 := float32(v200 * v282)
+			v287 := v270 + v286
+			v288 := float32(v200 * v283)
+			v289 := v271 + v288
+			v290 := float32(v198 * v283)
+			v291 := float32(v199 * v282)
+			v292 := v290 - v291
+			v293 := float32(v199 * v281)
+			v294 := float32(v197 * v283)
+			v295 := v293 - v294
+			v296 := float32(v197 * v282)
+			v297 := float32(v198 * v281)
+			v298 := v296 - v297
+			v299 := v285 + v292
+			v300 := v287 + v295
+			v301 := v289 + v298
+			v302 := v266 + v299
+			v303 := v267 + v300
+			v304 := v268 + v301
+			v305 := float32(v41 * v302)
+			v306 := float32(v42 * v303)
+			v307 := v305 + v306
+			v308 := float32(v43 * v304)
+			v309 := v307 + v308
+			v310 := pairs.Points[0].Position.X[lane]
+			v311 := pairs.Points[0].Position.Y[lane]
+			v312 := pairs.Points[0].Position.Z[lane]
+			v313 := pairs.Normal.X[lane]
+			v314 := pairs.Normal.Y[lane]
+			v315 := pairs.Normal.Z[lane]
+			v316 := float32(v196 * v313)
+			v317 := v310 + v316
+			v318 := float32(v196 * v314)
+			v319 := v311 + v318
+			v320 := float32(v196 * v315)
+			v321 := v312 + v320
+			v322 := float32(v317 * v255)
+			v323 := float32(v319 * v258)
+			v324 := v322 + v323
+			v325 := float32(v321 * v262)
+			v326 := v324 + v325
+			v327 := float32(v317 * v256)
+			v328 := float32(v319 * v260)
+			v329 := v327 + v328
+			v330 := float32(v321 * v263)
+			v331 := v329 + v330
+			v332 := float32(v317 * v257)
+			v333 := float32(v319 * v261)
+			v334 := v332 + v333
+			v335 := float32(v321 * v265)
+			v336 := v334 + v335
+			v337 := v326 + v269
+			v338 := v331 + v270
+			v339 := v336 + v271
+			v340 := pairs.Points[0].Separation[lane]
+			v341 := float32(v317 * v313)
+			v342 := float32(v319 * v314)
+			v343 := v341 + v342
+			v344 := float32(v321 * v315)
+			v345 := v343 + v344
+			v346 := v340 - v345
+			v347 := v346 - v309
+			v348 := &manifolds[max(v115, 0)]
+			v349 := v348.Forces[0]
+			v350 := int32(math.Float32bits(v349))
+			v351 := int32(0)
+			if v177 {
+				v351 = -1
 			}
-			v335 := v333 & v334
-			v336 := v61 == v61
-			v337 := int32(0)
-			if v336 {
-				v337 = -1
+			v352 := v350 & v351
+			v353 := v61 == v61
+			v354 := int32(0)
+			if v353 {
+				v354 = -1
 			}
-			v338 := v335 & v337
-			v339 := math.Float32frombits(uint32(v338))
-			v340 := v2 + v339
-			v341 := &manifolds[max(v115, 0)]
-			v342 := v341.Tangent.X
-			v343 := v341.Tangent.Y
-			v344 := v341.Tangent.Z
-			v345 := v341.Twist
-			v346 := &manifolds[max(v115, 0)]
-			v347 := v346.Anchor.X
-			v348 := v346.Anchor.Y
-			v349 := v346.Anchor.Z
-			v350 := v346.Depth
-			v351 := v2
-			if v332 {
-				v351 = v342
+			v355 := v352 & v354
+			v356 := math.Float32frombits(uint32(v355))
+			v357 := v2 + v356
+			v358 := &manifolds[max(v115, 0)]
+			v359 := v358.Tangent.X
+			v360 := v358.Tangent.Y
+			v361 := v358.Tangent.Z
+			v362 := v358.Twist
+			v363 := &manifolds[max(v115, 0)]
+			v364 := v363.Anchor.X
+			v365 := v363.Anchor.Y
+			v366 := v363.Anchor.Z
+			v367 := v363.Depth
+			v368 := v2
+			if v177 {
+				v368 = v359
 			}
-			v352 := v2
-			if v332 {
-				v352 = v343
+			v369 := v2
+			if v177 {
+				v369 = v360
 			}
-			v353 := v2
-			if v332 {
-				v353 = v344
+			v370 := v2
+			if v177 {
+				v370 = v361
 			}
-			v354 := v2
-			if v332 {
-				v354 = v345
+			v371 := v2
+			if v177 {
+				v371 = v362
 			}
-			v355 := v2
-			if v332 {
-				v355 = v347
+			v372 := v2
+			if v177 {
+				v372 = v364
 			}
-			v356 := v2
-			if v332 {
-				v356 = v348
+			v373 := v2
+			if v177 {
+				v373 = v365
 			}
-			v357 := v2
-			if v332 {
-				v357 = v349
+			v374 := v2
+			if v177 {
+				v374 = v366
 			}
-			v358 := v2
-			if v332 {
-				v358 = v350
+			v375 := v2
+			if v177 {
+				v375 = v367
 			}
 			if v115 >= 0 {
 				record := &manifolds[v115]
-				record.Points[0].Core.X = v319
-				record.Points[0].Core.Y = v320
-				record.Points[0].Core.Z = v321
-				record.Points[0].Offset = v329
+				record.Points[0].Core.X = v337
+				record.Points[0].Core.Y = v338
+				record.Points[0].Core.Z = v339
+				record.Points[0].Offset = v347
 			}
-			v360 := frames.Advance.X[lane]
-			v361 := frames.Advance.Y[lane]
-			v362 := frames.Advance.Z[lane]
-			v363 := pairs.A.Inner[lane]
-			v364 := pairs.B.Inner[lane]
-			v365 := v364
-			if v363 < v364 {
-				v365 = v363
+			v377 := frames.Advance.X[lane]
+			v378 := frames.Advance.Y[lane]
+			v379 := frames.Advance.Z[lane]
+			v380 := pairs.A.Inner[lane]
+			v381 := pairs.B.Inner[lane]
+			v382 := v381
+			if v380 < v381 {
+				v382 = v380
 			}
 			if v115 >= 0 {
 				record := &manifolds[v115]
 				record.Normal.X = v41
 				record.Normal.Y = v42
 				record.Normal.Z = v43
-				record.Radius = v178
+				record.Radius = v196
 			}
 			if v115 >= 0 {
 				record := &manifolds[v115]
-				record.Advance.X = v360
-				record.Advance.Y = v361
-				record.Advance.Z = v362
-				record.Size = v365
+				record.Advance.X = v377
+				record.Advance.Y = v378
+				record.Advance.Z = v379
+				record.Size = v382
 			}
 			if v115 >= 0 {
 				record := &manifolds[v115]
-				record.Forces[0] = v340
+				record.Forces[0] = v357
 				record.Forces[1] = v2
 				record.Forces[2] = v2
 				record.Forces[3] = v2
 			}
 			if v115 >= 0 {
 				record := &manifolds[v115]
-				record.Tangent.X = v351
-				record.Tangent.Y = v352
-				record.Tangent.Z = v353
-				record.Twist = v354
+				record.Tangent.X = v368
+				record.Tangent.Y = v369
+				record.Tangent.Z = v370
+				record.Twist = v371
 			}
 			if v115 >= 0 {
 				record := &manifolds[v115]
-				record.Anchor.X = v355
-				record.Anchor.Y = v356
-				record.Anchor.Z = v357
-				record.Depth = v358
+				record.Anchor.X = v372
+				record.Anchor.Y = v373
+				record.Anchor.Z = v374
+				record.Depth = v375
 			}
 		}
 	}
@@ -1782,423 +1802,443 @@ func storeManifolds2Portable(count int, slots []soa.Ints, pairs []soa.Pair, fram
 		}
 		v170 := frames.Points[lane]
 		frames.Points[lane] = v116
-		v172 := float32(-0.35)
-		v173 := float32(v97 * v172)
-		v174 := v51 < v173
-		v175 := v117 && v174
-		v176 := int32(0)
-		if v175 {
-			v176 = -1
+		v172 := pairs.Hint.X[lane]
+		v173 := pairs.Hint.Y[lane]
+		v174 := pairs.Hint.Z[lane]
+		v175 := float32(v11 * v172)
+		v176 := float32(v12 * v173)
+		v177 := v175 + v176
+		v178 := float32(v13 * v174)
+		v179 := v177 + v178
+		v180 := float32(0.999)
+		v181 := v179 < v180
+		v182 := v66 < v170
+		v183 := v117 && v182
+		v184 := v181 || v3
+		v185 := v183 && v184
+		v186 := !v140 && v185
+		v187 := int32(0)
+		if v186 {
+			v187 = -1
 		}
-		v177 := v176 & v5
-		frames.Pressed[lane] = v177
-		v179 := !v103 && v117
-		v180 := v0 && v179
+		v188 := v187 & v5
+		frames.Doubted[lane] = v188
+		v190 := float32(-0.35)
+		v191 := float32(v97 * v190)
+		v192 := v51 < v191
+		v193 := v117 && v192
+		v194 := int32(0)
+		if v193 {
+			v194 = -1
+		}
+		v195 := v194 & v5
+		frames.Pressed[lane] = v195
+		v197 := !v103 && v117
+		v198 := v0 && v197
 		switch {
 		default:
-			if !v180 {
+			if !v198 {
 				break
 			}
-			v183 := pairs.B.Radius[lane]
-			v184 := frames.Rotation.X[lane]
-			v185 := frames.Rotation.Y[lane]
-			v186 := frames.Rotation.Z[lane]
-			v187 := frames.Rotation.W[lane]
-			v188 := int32(math.Float32bits(v184))
-			v189 := v188 ^ v61
-			v190 := math.Float32frombits(uint32(v189))
-			v191 := int32(math.Float32bits(v185))
-			v192 := v191 ^ v61
-			v193 := math.Float32frombits(uint32(v192))
-			v194 := int32(math.Float32bits(v186))
-			v195 := v194 ^ v61
-			v196 := math.Float32frombits(uint32(v195))
-			v197 := frames.PartA.X[lane]
-			v198 := frames.PartA.Y[lane]
-			v199 := frames.PartA.Z[lane]
-			v200 := frames.PartA.W[lane]
-			v201 := float32(v197 * v187)
-			v202 := float32(v198 * v187)
-			v203 := float32(v199 * v187)
-			v204 := float32(v200 * v190)
-			v205 := v201 + v204
-			v206 := float32(v200 * v193)
-			v207 := v202 + v206
-			v208 := float32(v200 * v196)
-			v209 := v203 + v208
-			v210 := float32(v193 * v199)
-			v211 := float32(v196 * v198)
-			v212 := v210 - v211
-			v213 := float32(v196 * v197)
-			v214 := float32(v190 * v199)
-			v215 := v213 - v214
-			v216 := float32(v190 * v198)
-			v217 := float32(v193 * v197)
-			v218 := v216 - v217
-			v219 := v205 + v212
-			v220 := v207 + v215
-			v221 := v209 + v218
-			v222 := float32(v187 * v200)
-			v223 := float32(v190 * v197)
-			v224 := float32(v193 * v198)
-			v225 := v223 + v224
-			v226 := float32(v196 * v199)
-			v227 := v225 + v226
-			v228 := v222 - v227
-			v229 := v219 + v219
-			v230 := v220 + v220
-			v231 := v221 + v221
-			v232 := float32(v229 * v219)
-			v233 := float32(v230 * v219)
-			v234 := float32(v231 * v219)
-			v235 := float32(v230 * v220)
-			v236 := float32(v231 * v220)
-			v237 := float32(v231 * v221)
-			v238 := float32(v229 * v228)
-			v239 := float32(v230 * v228)
-			v240 := float32(v231 * v228)
-			v241 := v235 + v237
-			v242 := v107 - v241
-			v243 := v233 + v240
-			v244 := v234 - v239
-			v245 := v233 - v240
-			v246 := v232 + v237
-			v247 := v107 - v246
-			v248 := v236 + v238
-			v249 := v234 + v239
-			v250 := v236 - v238
-			v251 := v232 + v235
-			v252 := v107 - v251
-			v253 := frames.Position.X[lane]
-			v254 := frames.Position.Y[lane]
-			v255 := frames.Position.Z[lane]
-			v256 := frames.PartB.X[lane]
-			v257 := frames.PartB.Y[lane]
-			v258 := frames.PartB.Z[lane]
-			v259 := float32(v185 * v258)
-			v260 := float32(v186 * v257)
-			v261 := v259 - v260
-			v262 := float32(v186 * v256)
-			v263 := float32(v184 * v258)
-			v264 := v262 - v263
-			v265 := float32(v184 * v257)
-			v266 := float32(v185 * v256)
-			v267 := v265 - v266
-			v268 := v261 + v261
-			v269 := v264 + v264
-			v270 := v267 + v267
-			v271 := float32(v187 * v268)
-			v272 := v256 + v271
-			v273 := float32(v187 * v269)
-			v274 := v257 + v273
-			v275 := float32(v187 * v270)
-			v276 := v258 + v275
-			v277 := float32(v185 * v270)
-			v278 := float32(v186 * v269)
+			v201 := pairs.B.Radius[lane]
+			v202 := frames.Rotation.X[lane]
+			v203 := frames.Rotation.Y[lane]
+			v204 := frames.Rotation.Z[lane]
+			v205 := frames.Rotation.W[lane]
+			v206 := int32(math.Float32bits(v202))
+			v207 := v206 ^ v61
+			v208 := math.Float32frombits(uint32(v207))
+			v209 := int32(math.Float32bits(v203))
+			v210 := v209 ^ v61
+			v211 := math.Float32frombits(uint32(v210))
+			v212 := int32(math.Float32bits(v204))
+			v213 := v212 ^ v61
+			v214 := math.Float32frombits(uint32(v213))
+			v215 := frames.PartA.X[lane]
+			v216 := frames.PartA.Y[lane]
+			v217 := frames.PartA.Z[lane]
+			v218 := frames.PartA.W[lane]
+			v219 := float32(v215 * v205)
+			v220 := float32(v216 * v205)
+			v221 := float32(v217 * v205)
+			v222 := float32(v218 * v208)
+			v223 := v219 + v222
+			v224 := float32(v218 * v211)
+			v225 := v220 + v224
+			v226 := float32(v218 * v214)
+			v227 := v221 + v226
+			v228 := float32(v211 * v217)
+			v229 := float32(v214 * v216)
+			v230 := v228 - v229
+			v231 := float32(v214 * v215)
+			v232 := float32(v208 * v217)
+			v233 := v231 - v232
+			v234 := float32(v208 * v216)
+			v235 := float32(v211 * v215)
+			v236 := v234 - v235
+			v237 := v223 + v230
+			v238 := v225 + v233
+			v239 := v227 + v236
+			v240 := float32(v205 * v218)
+			v241 := float32(v208 * v215)
+			v242 := float32(v211 * v216)
+			v243 := v241 + v242
+			v244 := float32(v214 * v217)
+			v245 := v243 + v244
+			v246 := v240 - v245
+			v247 := v237 + v237
+			v248 := v238 + v238
+			v249 := v239 + v239
+			v250 := float32(v247 * v237)
+			v251 := float32(v248 * v237)
+			v252 := float32(v249 * v237)
+			v253 := float32(v248 * v238)
+			v254 := float32(v249 * v238)
+			v255 := float32(v249 * v239)
+			v256 := float32(v247 * v246)
+			v257 := float32(v248 * v246)
+			v258 := float32(v249 * v246)
+			v259 := v253 + v255
+			v260 := v107 - v259
+			v261 := v251 + v258
+			v262 := v252 - v257
+			v263 := v251 - v258
+			v264 := v250 + v255
+			v265 := v107 - v264
+			v266 := v254 + v256
+			v267 := v252 + v257
+			v268 := v254 - v256
+			v269 := v250 + v253
+			v270 := v107 - v269
+			v271 := frames.Position.X[lane]
+			v272 := frames.Position.Y[lane]
+			v273 := frames.Position.Z[lane]
+			v274 := frames.PartB.X[lane]
+			v275 := frames.PartB.Y[lane]
+			v276 := frames.PartB.Z[lane]
+			v277 := float32(v203 * v276)
+			v278 := float32(v204 * v275)
 			v279 := v277 - v278
-			v280 := float32(v186 * v268)
-			v281 := float32(v184 * v270)
+			v280 := float32(v204 * v274)
+			v281 := float32(v202 * v276)
 			v282 := v280 - v281
-			v283 := float32(v184 * v269)
-			v284 := float32(v185 * v268)
+			v283 := float32(v202 * v275)
+			v284 := float32(v203 * v274)
 			v285 := v283 - v284
-			v286 := v272 + v279
-			v287 := v274 + v282
-			v288 := v276 + v285
-			v289 := v253 + v286
-			v290 := v254 + v287
-			v291 := v255 + v288
-			v292 := float32(v41 * v289)
-			v293 := float32(v42 * v290)
-			v294 := v292 + v293
-			v295 := float32(v43 * v291)
-			v296 := v294 + v295
-			v297 := pairs.Points[0].Position.X[lane]
-			v298 := pairs.Points[0].Position.Y[lane]
-			v299 := pairs.Points[0].Position.Z[lane]
-			v300 := pairs.Normal.X[lane]
-			v301 := pairs.Normal.Y[lane]
-			v302 := pairs.Normal.Z[lane]
-			v303 := float32(v183 * v300)
-			v304 := v297 + v303
-			v305 := float32(v183 * v301)
-			v306 := v298 + v305
-			v307 := float32(v183 * v302)
-			v308 := v299 + v307
-			v309 := float32(v304 * v242)
-			v310 := float32(v306 * v245)
-			v311 := v309 + v310
-			v312 := float32(v308 * v249)
-			v313 := v311 + v312
-			v314 := float32(v304 * v243)
-			v315 := float32(v306 * v247)
-			v316 := v314 + v315
-			v317 := float32(v308 * v250)
-			v318 := v316 + v317
-			v319 := float32(v304 * v244)
-			v320 := float32(v306 * v248)
-			v321 := v319 + v320
-			v322 := float32(v308 * v252)
-			v323 := v321 + v322
-			v324 := v313 + v256
-			v325 := v318 + v257
-			v326 := v323 + v258
-			v327 := pairs.Points[0].Separation[lane]
-			v328 := float32(v304 * v300)
-			v329 := float32(v306 * v301)
-			v330 := v328 + v329
-			v331 := float32(v308 * v302)
-			v332 := v330 + v331
-			v333 := v327 - v332
-			v334 := v333 - v296
-			v335 := pairs.Points[1].Position.X[lane]
-			v336 := pairs.Points[1].Position.Y[lane]
-			v337 := pairs.Points[1].Position.Z[lane]
-			v338 := v335 + v303
-			v339 := v336 + v305
-			v340 := v337 + v307
-			v341 := float32(v338 * v242)
-			v342 := float32(v339 * v245)
-			v343 := v341 + v342
-			v344 := float32(v340 * v249)
-			v345 := v343 + v344
-			v346 := float32(v338 * v243)
-			v347 := float32(v339 * v247)
+			v286 := v279 + v279
+			v287 := v282 + v282
+			v288 := v285 + v285
+			v289 := float32(v205 * v286)
+			v290 := v274 + v289
+			v291 := float32(v205 * v287)
+			v292 := v275 + v291
+			v293 := float32(v205 * v288)
+			v294 := v276 + v293
+			v295 := float32(v203 * v288)
+			v296 := float32(v204 * v287)
+			v297 := v295 - v296
+			v298 := float32(v204 * v286)
+			v299 := float32(v202 * v288)
+			v300 := v298 - v299
+			v301 := float32(v202 * v287)
+			v302 := float32(v203 * v286)
+			v303 := v301 - v302
+			v304 := v290 + v297
+			v305 := v292 + v300
+			v306 := v294 + v303
+			v307 := v271 + v304
+			v308 := v272 + v305
+			v309 := v273 + v306
+			v310 := float32(v41 * v307)
+			v311 := float32(v42 * v308)
+			v312 := v310 + v311
+			v313 := float32(v43 * v309)
+			v314 := v312 + v313
+			v315 := pairs.Points[0].Position.X[lane]
+			v316 := pairs.Points[0].Position.Y[lane]
+			v317 := pairs.Points[0].Position.Z[lane]
+			v318 := pairs.Normal.X[lane]
+			v319 := pairs.Normal.Y[lane]
+			v320 := pairs.Normal.Z[lane]
+			v321 := float32(v201 * v318)
+			v322 := v315 + v321
+			v323 := float32(v201 * v319)
+			v324 := v316 + v323
+			v325 := float32(v201 * v320)
+			v326 := v317 + v325
+			v327 := float32(v322 * v260)
+			v328 := float32(v324 * v263)
+			v329 := v327 + v328
+			v330 := float32(v326 * v267)
+			v331 := v329 + v330
+			v332 := float32(v322 * v261)
+			v333 := float32(v324 * v265)
+			v334 := v332 + v333
+			v335 := float32(v326 * v268)
+			v336 := v334 + v335
+			v337 := float32(v322 * v262)
+			v338 := float32(v324 * v266)
+			v339 := v337 + v338
+			v340 := float32(v326 * v270)
+			v341 := v339 + v340
+			v342 := v331 + v274
+			v343 := v336 + v275
+			v344 := v341 + v276
+			v345 := pairs.Points[0].Separation[lane]
+			v346 := float32(v322 * v318)
+			v347 := float32(v324 * v319)
 			v348 := v346 + v347
-			v349 := float32(v340 * v250)
+			v349 := float32(v326 * v320)
 			v350 := v348 + v349
-			v351 := float32(v338 * v244)
-			v352 := float32(v339 * v248)
-			v353 := v351 + v352
-			v354 := float32(v340 * v252)
-			v355 := v353 + v354
-			v356 := v345 + v256
-			v357 := v350 + v257
-			v358 := v355 + v258
-			v359 := pairs.Points[1].Separation[lane]
-			v360 := float32(v338 * v300)
-			v361 := float32(v339 * v301)
-			v362 := v360 + v361
-			v363 := float32(v340 * v302)
-			v364 := v362 + v363
-			v365 := v359 - v364
-			v366 := v365 - v296
-			v367 := v5 < v116
-			v368 := float32(1e+30)
-			v369 := v324
-			if v367 {
-				v369 = v356
-			}
-			v370 := v325
-			if v367 {
-				v370 = v357
-			}
-			v371 := v326
-			if v367 {
-				v371 = v358
-			}
-			v372 := v368
-			if v367 {
-				v372 = v366
-			}
-			v373 := &manifolds[max(v120, 0)]
-			v374 := v373.Points[0].Core.X
-			v375 := v373.Points[0].Core.Y
-			v376 := v373.Points[0].Core.Z
-			v377 := v324 - v374
-			v378 := v325 - v375
-			v379 := v326 - v376
-			v380 := float32(v377 * v377)
-			v381 := float32(v378 * v378)
+			v351 := v345 - v350
+			v352 := v351 - v314
+			v353 := pairs.Points[1].Position.X[lane]
+			v354 := pairs.Points[1].Position.Y[lane]
+			v355 := pairs.Points[1].Position.Z[lane]
+			v356 := v353 + v321
+			v357 := v354 + v323
+			v358 := v355 + v325
+			v359 := float32(v356 * v260)
+			v360 := float32(v357 * v263)
+			v361 := v359 + v360
+			v362 := float32(v358 * v267)
+			v363 := v361 + v362
+			v364 := float32(v356 * v261)
+			v365 := float32(v357 * v265)
+			v366 := v364 + v365
+			v367 := float32(v358 * v268)
+			v368 := v366 + v367
+			v369 := float32(v356 * v262)
+			v370 := float32(v357 * v266)
+			v371 := v369 + v370
+			v372 := float32(v358 * v270)
+			v373 := v371 + v372
+			v374 := v363 + v274
+			v375 := v368 + v275
+			v376 := v373 + v276
+			v377 := pairs.Points[1].Separation[lane]
+			v378 := float32(v356 * v318)
+			v379 := float32(v357 * v319)
+			v380 := v378 + v379
+			v381 := float32(v358 * v320)
 			v382 := v380 + v381
-			v383 := float32(v379 * v379)
-			v384 := v382 + v383
-			v385 := v369 - v374
-			v386 := v370 - v375
-			v387 := v371 - v376
-			v388 := float32(v385 * v385)
-			v389 := float32(v386 * v386)
-			v390 := v388 + v389
-			v391 := float32(v387 * v387)
-			v392 := v390 + v391
-			v393 := v392 < v384
-			v394 := v66
-			if v393 {
-				v394 = v5
+			v383 := v377 - v382
+			v384 := v383 - v314
+			v385 := v5 < v116
+			v386 := float32(1e+30)
+			v387 := v342
+			if v385 {
+				v387 = v374
 			}
-			v395 := &manifolds[max(v120, 0)]
-			v396 := v395.Forces[0]
-			v397 := v66 < v170
-			v398 := int32(math.Float32bits(v396))
-			v399 := int32(0)
-			if v397 {
-				v399 = -1
+			v388 := v343
+			if v385 {
+				v388 = v375
 			}
-			v400 := v398 & v399
-			v401 := v394 == v66
-			v402 := int32(0)
-			if v401 {
-				v402 = -1
+			v389 := v344
+			if v385 {
+				v389 = v376
 			}
-			v403 := v400 & v402
-			v404 := math.Float32frombits(uint32(v403))
-			v405 := v2 + v404
-			v406 := v394 == v5
-			v407 := int32(0)
-			if v406 {
-				v407 = -1
+			v390 := v386
+			if v385 {
+				v390 = v384
 			}
-			v408 := v400 & v407
-			v409 := math.Float32frombits(uint32(v408))
-			v410 := v2 + v409
-			v411 := &manifolds[max(v120, 0)]
-			v412 := v411.Points[1].Core.X
-			v413 := v411.Points[1].Core.Y
-			v414 := v411.Points[1].Core.Z
-			v415 := v324 - v412
-			v416 := v325 - v413
-			v417 := v326 - v414
-			v418 := float32(v415 * v415)
-			v419 := float32(v416 * v416)
-			v420 := v418 + v419
-			v421 := float32(v417 * v417)
-			v422 := v420 + v421
-			v423 := v369 - v412
-			v424 := v370 - v413
-			v425 := v371 - v414
-			v426 := float32(v423 * v423)
-			v427 := float32(v424 * v424)
-			v428 := v426 + v427
-			v429 := float32(v425 * v425)
-			v430 := v428 + v429
-			v431 := v430 < v422
-			v432 := v66
-			if v431 {
-				v432 = v5
+			v391 := &manifolds[max(v120, 0)]
+			v392 := v391.Points[0].Core.X
+			v393 := v391.Points[0].Core.Y
+			v394 := v391.Points[0].Core.Z
+			v395 := v342 - v392
+			v396 := v343 - v393
+			v397 := v344 - v394
+			v398 := float32(v395 * v395)
+			v399 := float32(v396 * v396)
+			v400 := v398 + v399
+			v401 := float32(v397 * v397)
+			v402 := v400 + v401
+			v403 := v387 - v392
+			v404 := v388 - v393
+			v405 := v389 - v394
+			v406 := float32(v403 * v403)
+			v407 := float32(v404 * v404)
+			v408 := v406 + v407
+			v409 := float32(v405 * v405)
+			v410 := v408 + v409
+			v411 := v410 < v402
+			v412 := v66
+			if v411 {
+				v412 = v5
 			}
-			v433 := v395.Forces[1]
-			v434 := v5 < v170
-			v435 := int32(math.Float32bits(v433))
-			v436 := int32(0)
-			if v434 {
-				v436 = -1
+			v413 := &manifolds[max(v120, 0)]
+			v414 := v413.Forces[0]
+			v415 := int32(math.Float32bits(v414))
+			v416 := int32(0)
+			if v182 {
+				v416 = -1
 			}
-			v437 := v435 & v436
-			v438 := v432 == v66
-			v439 := int32(0)
-			if v438 {
-				v439 = -1
+			v417 := v415 & v416
+			v418 := v412 == v66
+			v419 := int32(0)
+			if v418 {
+				v419 = -1
 			}
-			v440 := v437 & v439
-			v441 := math.Float32frombits(uint32(v440))
-			v442 := v405 + v441
-			v443 := v432 == v5
-			v444 := int32(0)
-			if v443 {
-				v444 = -1
+			v420 := v417 & v419
+			v421 := math.Float32frombits(uint32(v420))
+			v422 := v2 + v421
+			v423 := v412 == v5
+			v424 := int32(0)
+			if v423 {
+				v424 = -1
 			}
-			v445 := v437 & v444
-			v446 := math.Float32frombits(uint32(v445))
-			v447 := v410 + v446
-			v448 := &manifolds[max(v120, 0)]
-			v449 := v448.Tangent.X
-			v450 := v448.Tangent.Y
-			v451 := v448.Tangent.Z
-			v452 := v448.Twist
-			v453 := &manifolds[max(v120, 0)]
-			v454 := v453.Anchor.X
-			v455 := v453.Anchor.Y
-			v456 := v453.Anchor.Z
-			v457 := v453.Depth
-			v458 := v2
-			if v397 {
-				v458 = v449
+			v425 := v417 & v424
+			v426 := math.Float32frombits(uint32(v425))
+			v427 := v2 + v426
+			v428 := &manifolds[max(v120, 0)]
+			v429 := v428.Points[1].Core.X
+			v430 := v428.Points[1].Core.Y
+			v431 := v428.Points[1].Core.Z
+			v432 := v342 - v429
+			v433 := v343 - v430
+			v434 := v344 - v431
+			v435 := float32(v432 * v432)
+			v436 := float32(v433 * v433)
+			v437 := v435 + v436
+			v438 := float32(v434 * v434)
+			v439 := v437 + v438
+			v440 := v387 - v429
+			v441 := v388 - v430
+			v442 := v389 - v431
+			v443 := float32(v440 * v440)
+			v444 := float32(v441 * v441)
+			v445 := v443 + v444
+			v446 := float32(v442 * v442)
+			v447 := v445 + v446
+			v448 := v447 < v439
+			v449 := v66
+			if v448 {
+				v449 = v5
 			}
-			v459 := v2
-			if v397 {
-				v459 = v450
+			v450 := v413.Forces[1]
+			v451 := v5 < v170
+			v452 := int32(math.Float32bits(v450))
+			v453 := int32(0)
+			if v451 {
+				v453 = -1
 			}
-			v460 := v2
-			if v397 {
-				v460 = v451
+			v454 := v452 & v453
+			v455 := v449 == v66
+			v456 := int32(0)
+			if v455 {
+				v456 = -1
 			}
-			v461 := v2
-			if v397 {
-				v461 = v452
+			v457 := v454 & v456
+			v458 := math.Float32frombits(uint32(v457))
+			v459 := v422 + v458
+			v460 := v449 == v5
+			v461 := int32(0)
+			if v460 {
+				v461 = -1
 			}
-			v462 := v2
-			if v397 {
-				v462 = v454
+			v462 := v454 & v461
+			v463 := math.Float32frombits(uint32(v462))
+			v464 := v427 + v463
+			v465 := &manifolds[max(v120, 0)]
+			v466 := v465.Tangent.X
+			v467 := v465.Tangent.Y
+			v468 := v465.Tangent.Z
+			v469 := v465.Twist
+			v470 := &manifolds[max(v120, 0)]
+			v471 := v470.Anchor.X
+			v472 := v470.Anchor.Y
+			v473 := v470.Anchor.Z
+			v474 := v470.Depth
+			v475 := v2
+			if v182 {
+				v475 = v466
 			}
-			v463 := v2
-			if v397 {
-				v463 = v455
+			v476 := v2
+			if v182 {
+				v476 = v467
 			}
-			v464 := v2
-			if v397 {
-				v464 = v456
+			v477 := v2
+			if v182 {
+				v477 = v468
 			}
-			v465 := v2
-			if v397 {
-				v465 = v457
+			v478 := v2
+			if v182 {
+				v478 = v469
+			}
+			v479 := v2
+			if v182 {
+				v479 = v471
+			}
+			v480 := v2
+			if v182 {
+				v480 = v472
+			}
+			v481 := v2
+			if v182 {
+				v481 = v473
+			}
+			v482 := v2
+			if v182 {
+				v482 = v474
 			}
 			if v120 >= 0 {
 				record := &manifolds[v120]
-				record.Points[0].Core.X = v324
-				record.Points[0].Core.Y = v325
-				record.Points[0].Core.Z = v326
-				record.Points[0].Offset = v334
+				record.Points[0].Core.X = v342
+				record.Points[0].Core.Y = v343
+				record.Points[0].Core.Z = v344
+				record.Points[0].Offset = v352
 			}
 			if v120 >= 0 {
 				record := &manifolds[v120]
-				record.Points[1].Core.X = v369
-				record.Points[1].Core.Y = v370
-				record.Points[1].Core.Z = v371
-				record.Points[1].Offset = v372
+				record.Points[1].Core.X = v387
+				record.Points[1].Core.Y = v388
+				record.Points[1].Core.Z = v389
+				record.Points[1].Offset = v390
 			}
-			v468 := frames.Advance.X[lane]
-			v469 := frames.Advance.Y[lane]
-			v470 := frames.Advance.Z[lane]
-			v471 := pairs.A.Inner[lane]
-			v472 := pairs.B.Inner[lane]
-			v473 := v472
-			if v471 < v472 {
-				v473 = v471
+			v485 := frames.Advance.X[lane]
+			v486 := frames.Advance.Y[lane]
+			v487 := frames.Advance.Z[lane]
+			v488 := pairs.A.Inner[lane]
+			v489 := pairs.B.Inner[lane]
+			v490 := v489
+			if v488 < v489 {
+				v490 = v488
 			}
 			if v120 >= 0 {
 				record := &manifolds[v120]
 				record.Normal.X = v41
 				record.Normal.Y = v42
 				record.Normal.Z = v43
-				record.Radius = v183
+				record.Radius = v201
 			}
 			if v120 >= 0 {
 				record := &manifolds[v120]
-				record.Advance.X = v468
-				record.Advance.Y = v469
-				record.Advance.Z = v470
-				record.Size = v473
+				record.Advance.X = v485
+				record.Advance.Y = v486
+				record.Advance.Z = v487
+				record.Size = v490
 			}
 			if v120 >= 0 {
 				record := &manifolds[v120]
-				record.Forces[0] = v442
-				record.Forces[1] = v447
+				record.Forces[0] = v459
+				record.Forces[1] = v464
 				record.Forces[2] = v2
 				record.Forces[3] = v2
 			}
 			if v120 >= 0 {
 				record := &manifolds[v120]
-				record.Tangent.X = v458
-				record.Tangent.Y = v459
-				record.Tangent.Z = v460
-				record.Twist = v461
+				record.Tangent.X = v475
+				record.Tangent.Y = v476
+				record.Tangent.Z = v477
+				record.Twist = v478
 			}
 			if v120 >= 0 {
 				record := &manifolds[v120]
-				record.Anchor.X = v462
-				record.Anchor.Y = v463
-				record.Anchor.Z = v464
-				record.Depth = v465
+				record.Anchor.X = v479
+				record.Anchor.Y = v480
+				record.Anchor.Z = v481
+				record.Depth = v482
 			}
 		}
 	}
@@ -2465,833 +2505,853 @@ func storeManifolds4Portable(count int, slots []soa.Ints, pairs []soa.Pair, fram
 		}
 		v178 := frames.Points[lane]
 		frames.Points[lane] = v126
-		v180 := float32(-0.35)
-		v181 := float32(v107 * v180)
-		v182 := v61 < v181
-		v183 := v127 && v182
-		v184 := int32(0)
-		if v183 {
-			v184 = -1
+		v180 := pairs.Hint.X[lane]
+		v181 := pairs.Hint.Y[lane]
+		v182 := pairs.Hint.Z[lane]
+		v183 := float32(v11 * v180)
+		v184 := float32(v12 * v181)
+		v185 := v183 + v184
+		v186 := float32(v13 * v182)
+		v187 := v185 + v186
+		v188 := float32(0.999)
+		v189 := v187 < v188
+		v190 := v76 < v178
+		v191 := v127 && v190
+		v192 := v189 || v3
+		v193 := v191 && v192
+		v194 := !v148 && v193
+		v195 := int32(0)
+		if v194 {
+			v195 = -1
 		}
-		v185 := v184 & v5
-		frames.Pressed[lane] = v185
-		v187 := !v113 && v127
-		v188 := v0 && v187
+		v196 := v195 & v5
+		frames.Doubted[lane] = v196
+		v198 := float32(-0.35)
+		v199 := float32(v107 * v198)
+		v200 := v61 < v199
+		v201 := v127 && v200
+		v202 := int32(0)
+		if v201 {
+			v202 = -1
+		}
+		v203 := v202 & v5
+		frames.Pressed[lane] = v203
+		v205 := !v113 && v127
+		v206 := v0 && v205
 		switch {
 		default:
-			if !v188 {
+			if !v206 {
 				break
 			}
-			v191 := pairs.B.Radius[lane]
-			v192 := frames.Rotation.X[lane]
-			v193 := frames.Rotation.Y[lane]
-			v194 := frames.Rotation.Z[lane]
-			v195 := frames.Rotation.W[lane]
-			v196 := int32(math.Float32bits(v192))
-			v197 := v196 ^ v71
-			v198 := math.Float32frombits(uint32(v197))
-			v199 := int32(math.Float32bits(v193))
-			v200 := v199 ^ v71
-			v201 := math.Float32frombits(uint32(v200))
-			v202 := int32(math.Float32bits(v194))
-			v203 := v202 ^ v71
-			v204 := math.Float32frombits(uint32(v203))
-			v205 := frames.PartA.X[lane]
-			v206 := frames.PartA.Y[lane]
-			v207 := frames.PartA.Z[lane]
-			v208 := frames.PartA.W[lane]
-			v209 := float32(v205 * v195)
-			v210 := float32(v206 * v195)
-			v211 := float32(v207 * v195)
-			v212 := float32(v208 * v198)
-			v213 := v209 + v212
-			v214 := float32(v208 * v201)
-			v215 := v210 + v214
-			v216 := float32(v208 * v204)
-			v217 := v211 + v216
-			v218 := float32(v201 * v207)
-			v219 := float32(v204 * v206)
-			v220 := v218 - v219
-			v221 := float32(v204 * v205)
-			v222 := float32(v198 * v207)
-			v223 := v221 - v222
-			v224 := float32(v198 * v206)
-			v225 := float32(v201 * v205)
-			v226 := v224 - v225
-			v227 := v213 + v220
-			v228 := v215 + v223
-			v229 := v217 + v226
-			v230 := float32(v195 * v208)
-			v231 := float32(v198 * v205)
-			v232 := float32(v201 * v206)
-			v233 := v231 + v232
-			v234 := float32(v204 * v207)
-			v235 := v233 + v234
-			v236 := v230 - v235
-			v237 := v227 + v227
-			v238 := v228 + v228
-			v239 := v229 + v229
-			v240 := float32(v237 * v227)
-			v241 := float32(v238 * v227)
-			v242 := float32(v239 * v227)
-			v243 := float32(v238 * v228)
-			v244 := float32(v239 * v228)
-			v245 := float32(v239 * v229)
-			v246 := float32(v237 * v236)
-			v247 := float32(v238 * v236)
-			v248 := float32(v239 * v236)
-			v249 := v243 + v245
-			v250 := v117 - v249
-			v251 := v241 + v248
-			v252 := v242 - v247
-			v253 := v241 - v248
-			v254 := v240 + v245
-			v255 := v117 - v254
-			v256 := v244 + v246
-			v257 := v242 + v247
-			v258 := v244 - v246
-			v259 := v240 + v243
-			v260 := v117 - v259
-			v261 := frames.Position.X[lane]
-			v262 := frames.Position.Y[lane]
-			v263 := frames.Position.Z[lane]
-			v264 := frames.PartB.X[lane]
-			v265 := frames.PartB.Y[lane]
-			v266 := frames.PartB.Z[lane]
-			v267 := float32(v193 * v266)
-			v268 := float32(v194 * v265)
-			v269 := v267 - v268
-			v270 := float32(v194 * v264)
-			v271 := float32(v192 * v266)
-			v272 := v270 - v271
-			v273 := float32(v192 * v265)
-			v274 := float32(v193 * v264)
-			v275 := v273 - v274
-			v276 := v269 + v269
-			v277 := v272 + v272
-			v278 := v275 + v275
-			v279 := float32(v195 * v276)
-			v280 := v264 + v279
-			v281 := float32(v195 * v277)
-			v282 := v265 + v281
-			v283 := float32(v195 * v278)
-			v284 := v266 + v283
-			v285 := float32(v193 * v278)
-			v286 := float32(v194 * v277)
+			v209 := pairs.B.Radius[lane]
+			v210 := frames.Rotation.X[lane]
+			v211 := frames.Rotation.Y[lane]
+			v212 := frames.Rotation.Z[lane]
+			v213 := frames.Rotation.W[lane]
+			v214 := int32(math.Float32bits(v210))
+			v215 := v214 ^ v71
+			v216 := math.Float32frombits(uint32(v215))
+			v217 := int32(math.Float32bits(v211))
+			v218 := v217 ^ v71
+			v219 := math.Float32frombits(uint32(v218))
+			v220 := int32(math.Float32bits(v212))
+			v221 := v220 ^ v71
+			v222 := math.Float32frombits(uint32(v221))
+			v223 := frames.PartA.X[lane]
+			v224 := frames.PartA.Y[lane]
+			v225 := frames.PartA.Z[lane]
+			v226 := frames.PartA.W[lane]
+			v227 := float32(v223 * v213)
+			v228 := float32(v224 * v213)
+			v229 := float32(v225 * v213)
+			v230 := float32(v226 * v216)
+			v231 := v227 + v230
+			v232 := float32(v226 * v219)
+			v233 := v228 + v232
+			v234 := float32(v226 * v222)
+			v235 := v229 + v234
+			v236 := float32(v219 * v225)
+			v237 := float32(v222 * v224)
+			v238 := v236 - v237
+			v239 := float32(v222 * v223)
+			v240 := float32(v216 * v225)
+			v241 := v239 - v240
+			v242 := float32(v216 * v224)
+			v243 := float32(v219 * v223)
+			v244 := v242 - v243
+			v245 := v231 + v238
+			v246 := v233 + v241
+			v247 := v235 + v244
+			v248 := float32(v213 * v226)
+			v249 := float32(v216 * v223)
+			v250 := float32(v219 * v224)
+			v251 := v249 + v250
+			v252 := float32(v222 * v225)
+			v253 := v251 + v252
+			v254 := v248 - v253
+			v255 := v245 + v245
+			v256 := v246 + v246
+			v257 := v247 + v247
+			v258 := float32(v255 * v245)
+			v259 := float32(v256 * v245)
+			v260 := float32(v257 * v245)
+			v261 := float32(v256 * v246)
+			v262 := float32(v257 * v246)
+			v263 := float32(v257 * v247)
+			v264 := float32(v255 * v254)
+			v265 := float32(v256 * v254)
+			v266 := float32(v257 * v254)
+			v267 := v261 + v263
+			v268 := v117 - v267
+			v269 := v259 + v266
+			v270 := v260 - v265
+			v271 := v259 - v266
+			v272 := v258 + v263
+			v273 := v117 - v272
+			v274 := v262 + v264
+			v275 := v260 + v265
+			v276 := v262 - v264
+			v277 := v258 + v261
+			v278 := v117 - v277
+			v279 := frames.Position.X[lane]
+			v280 := frames.Position.Y[lane]
+			v281 := frames.Position.Z[lane]
+			v282 := frames.PartB.X[lane]
+			v283 := frames.PartB.Y[lane]
+			v284 := frames.PartB.Z[lane]
+			v285 := float32(v211 * v284)
+			v286 := float32(v212 * v283)
 			v287 := v285 - v286
-			v288 := float32(v194 * v276)
-			v289 := float32(v192 * v278)
+			v288 := float32(v212 * v282)
+			v289 := float32(v210 * v284)
 			v290 := v288 - v289
-			v291 := float32(v192 * v277)
-			v292 := float32(v193 * v276)
+			v291 := float32(v210 * v283)
+			v292 := float32(v211 * v282)
 			v293 := v291 - v292
-			v294 := v280 + v287
-			v295 := v282 + v290
-			v296 := v284 + v293
-			v297 := v261 + v294
-			v298 := v262 + v295
-			v299 := v263 + v296
-			v300 := float32(v41 * v297)
-			v301 := float32(v42 * v298)
-			v302 := v300 + v301
-			v303 := float32(v43 * v299)
-			v304 := v302 + v303
-			v305 := pairs.Points[0].Position.X[lane]
-			v306 := pairs.Points[0].Position.Y[lane]
-			v307 := pairs.Points[0].Position.Z[lane]
-			v308 := pairs.Normal.X[lane]
-			v309 := pairs.Normal.Y[lane]
-			v310 := pairs.Normal.Z[lane]
-			v311 := float32(v191 * v308)
-			v312 := v305 + v311
-			v313 := float32(v191 * v309)
-			v314 := v306 + v313
-			v315 := float32(v191 * v310)
-			v316 := v307 + v315
-			v317 := float32(v312 * v250)
-			v318 := float32(v314 * v253)
-			v319 := v317 + v318
-			v320 := float32(v316 * v257)
-			v321 := v319 + v320
-			v322 := float32(v312 * v251)
-			v323 := float32(v314 * v255)
-			v324 := v322 + v323
-			v325 := float32(v316 * v258)
-			v326 := v324 + v325
-			v327 := float32(v312 * v252)
-			v328 := float32(v314 * v256)
-			v329 := v327 + v328
-			v330 := float32(v316 * v260)
-			v331 := v329 + v330
-			v332 := v321 + v264
-			v333 := v326 + v265
-			v334 := v331 + v266
-			v335 := pairs.Points[0].Separation[lane]
-			v336 := float32(v312 * v308)
-			v337 := float32(v314 * v309)
-			v338 := v336 + v337
-			v339 := float32(v316 * v310)
-			v340 := v338 + v339
-			v341 := v335 - v340
-			v342 := v341 - v304
-			v343 := pairs.Points[1].Position.X[lane]
-			v344 := pairs.Points[1].Position.Y[lane]
-			v345 := pairs.Points[1].Position.Z[lane]
-			v346 := v343 + v311
-			v347 := v344 + v313
-			v348 := v345 + v315
-			v349 := float32(v346 * v250)
-			v350 := float32(v347 * v253)
-			v351 := v349 + v350
-			v352 := float32(v348 * v257)
-			v353 := v351 + v352
-			v354 := float32(v346 * v251)
-			v355 := float32(v347 * v255)
+			v294 := v287 + v287
+			v295 := v290 + v290
+			v296 := v293 + v293
+			v297 := float32(v213 * v294)
+			v298 := v282 + v297
+			v299 := float32(v213 * v295)
+			v300 := v283 + v299
+			v301 := float32(v213 * v296)
+			v302 := v284 + v301
+			v303 := float32(v211 * v296)
+			v304 := float32(v212 * v295)
+			v305 := v303 - v304
+			v306 := float32(v212 * v294)
+			v307 := float32(v210 * v296)
+			v308 := v306 - v307
+			v309 := float32(v210 * v295)
+			v310 := float32(v211 * v294)
+			v311 := v309 - v310
+			v312 := v298 + v305
+			v313 := v300 + v308
+			v314 := v302 + v311
+			v315 := v279 + v312
+			v316 := v280 + v313
+			v317 := v281 + v314
+			v318 := float32(v41 * v315)
+			v319 := float32(v42 * v316)
+			v320 := v318 + v319
+			v321 := float32(v43 * v317)
+			v322 := v320 + v321
+			v323 := pairs.Points[0].Position.X[lane]
+			v324 := pairs.Points[0].Position.Y[lane]
+			v325 := pairs.Points[0].Position.Z[lane]
+			v326 := pairs.Normal.X[lane]
+			v327 := pairs.Normal.Y[lane]
+			v328 := pairs.Normal.Z[lane]
+			v329 := float32(v209 * v326)
+			v330 := v323 + v329
+			v331 := float32(v209 * v327)
+			v332 := v324 + v331
+			v333 := float32(v209 * v328)
+			v334 := v325 + v333
+			v335 := float32(v330 * v268)
+			v336 := float32(v332 * v271)
+			v337 := v335 + v336
+			v338 := float32(v334 * v275)
+			v339 := v337 + v338
+			v340 := float32(v330 * v269)
+			v341 := float32(v332 * v273)
+			v342 := v340 + v341
+			v343 := float32(v334 * v276)
+			v344 := v342 + v343
+			v345 := float32(v330 * v270)
+			v346 := float32(v332 * v274)
+			v347 := v345 + v346
+			v348 := float32(v334 * v278)
+			v349 := v347 + v348
+			v350 := v339 + v282
+			v351 := v344 + v283
+			v352 := v349 + v284
+			v353 := pairs.Points[0].Separation[lane]
+			v354 := float32(v330 * v326)
+			v355 := float32(v332 * v327)
 			v356 := v354 + v355
-			v357 := float32(v348 * v258)
+			v357 := float32(v334 * v328)
 			v358 := v356 + v357
-			v359 := float32(v346 * v252)
-			v360 := float32(v347 * v256)
-			v361 := v359 + v360
-			v362 := float32(v348 * v260)
-			v363 := v361 + v362
-			v364 := v353 + v264
-			v365 := v358 + v265
-			v366 := v363 + v266
-			v367 := pairs.Points[1].Separation[lane]
-			v368 := float32(v346 * v308)
-			v369 := float32(v347 * v309)
-			v370 := v368 + v369
-			v371 := float32(v348 * v310)
-			v372 := v370 + v371
-			v373 := v367 - v372
-			v374 := v373 - v304
-			v375 := v5 < v126
-			v376 := float32(1e+30)
-			v377 := v332
-			if v375 {
-				v377 = v364
+			v359 := v353 - v358
+			v360 := v359 - v322
+			v361 := pairs.Points[1].Position.X[lane]
+			v362 := pairs.Points[1].Position.Y[lane]
+			v363 := pairs.Points[1].Position.Z[lane]
+			v364 := v361 + v329
+			v365 := v362 + v331
+			v366 := v363 + v333
+			v367 := float32(v364 * v268)
+			v368 := float32(v365 * v271)
+			v369 := v367 + v368
+			v370 := float32(v366 * v275)
+			v371 := v369 + v370
+			v372 := float32(v364 * v269)
+			v373 := float32(v365 * v273)
+			v374 := v372 + v373
+			v375 := float32(v366 * v276)
+			v376 := v374 + v375
+			v377 := float32(v364 * v270)
+			v378 := float32(v365 * v274)
+			v379 := v377 + v378
+			v380 := float32(v366 * v278)
+			v381 := v379 + v380
+			v382 := v371 + v282
+			v383 := v376 + v283
+			v384 := v381 + v284
+			v385 := pairs.Points[1].Separation[lane]
+			v386 := float32(v364 * v326)
+			v387 := float32(v365 * v327)
+			v388 := v386 + v387
+			v389 := float32(v366 * v328)
+			v390 := v388 + v389
+			v391 := v385 - v390
+			v392 := v391 - v322
+			v393 := v5 < v126
+			v394 := float32(1e+30)
+			v395 := v350
+			if v393 {
+				v395 = v382
 			}
-			v378 := v333
-			if v375 {
-				v378 = v365
+			v396 := v351
+			if v393 {
+				v396 = v383
 			}
-			v379 := v334
-			if v375 {
-				v379 = v366
+			v397 := v352
+			if v393 {
+				v397 = v384
 			}
-			v380 := v376
-			if v375 {
-				v380 = v374
+			v398 := v394
+			if v393 {
+				v398 = v392
 			}
-			v381 := pairs.Points[2].Position.X[lane]
-			v382 := pairs.Points[2].Position.Y[lane]
-			v383 := pairs.Points[2].Position.Z[lane]
-			v384 := v381 + v311
-			v385 := v382 + v313
-			v386 := v383 + v315
-			v387 := float32(v384 * v250)
-			v388 := float32(v385 * v253)
-			v389 := v387 + v388
-			v390 := float32(v386 * v257)
-			v391 := v389 + v390
-			v392 := float32(v384 * v251)
-			v393 := float32(v385 * v255)
-			v394 := v392 + v393
-			v395 := float32(v386 * v258)
-			v396 := v394 + v395
-			v397 := float32(v384 * v252)
-			v398 := float32(v385 * v256)
-			v399 := v397 + v398
-			v400 := float32(v386 * v260)
-			v401 := v399 + v400
-			v402 := v391 + v264
-			v403 := v396 + v265
-			v404 := v401 + v266
-			v405 := pairs.Points[2].Separation[lane]
-			v406 := float32(v384 * v308)
-			v407 := float32(v385 * v309)
-			v408 := v406 + v407
-			v409 := float32(v386 * v310)
-			v410 := v408 + v409
-			v411 := v405 - v410
-			v412 := v411 - v304
-			v413 := v52 < v126
-			v414 := v332
-			if v413 {
-				v414 = v402
-			}
-			v415 := v333
-			if v413 {
-				v415 = v403
-			}
-			v416 := v334
-			if v413 {
-				v416 = v404
-			}
-			v417 := v376
-			if v413 {
-				v417 = v412
-			}
-			v418 := pairs.Points[3].Position.X[lane]
-			v419 := pairs.Points[3].Position.Y[lane]
-			v420 := pairs.Points[3].Position.Z[lane]
-			v421 := v418 + v311
-			v422 := v419 + v313
-			v423 := v420 + v315
-			v424 := float32(v421 * v250)
-			v425 := float32(v422 * v253)
+			v399 := pairs.Points[2].Position.X[lane]
+			v400 := pairs.Points[2].Position.Y[lane]
+			v401 := pairs.Points[2].Position.Z[lane]
+			v402 := v399 + v329
+			v403 := v400 + v331
+			v404 := v401 + v333
+			v405 := float32(v402 * v268)
+			v406 := float32(v403 * v271)
+			v407 := v405 + v406
+			v408 := float32(v404 * v275)
+			v409 := v407 + v408
+			v410 := float32(v402 * v269)
+			v411 := float32(v403 * v273)
+			v412 := v410 + v411
+			v413 := float32(v404 * v276)
+			v414 := v412 + v413
+			v415 := float32(v402 * v270)
+			v416 := float32(v403 * v274)
+			v417 := v415 + v416
+			v418 := float32(v404 * v278)
+			v419 := v417 + v418
+			v420 := v409 + v282
+			v421 := v414 + v283
+			v422 := v419 + v284
+			v423 := pairs.Points[2].Separation[lane]
+			v424 := float32(v402 * v326)
+			v425 := float32(v403 * v327)
 			v426 := v424 + v425
-			v427 := float32(v423 * v257)
+			v427 := float32(v404 * v328)
 			v428 := v426 + v427
-			v429 := float32(v421 * v251)
-			v430 := float32(v422 * v255)
-			v431 := v429 + v430
-			v432 := float32(v423 * v258)
-			v433 := v431 + v432
-			v434 := float32(v421 * v252)
-			v435 := float32(v422 * v256)
-			v436 := v434 + v435
-			v437 := float32(v423 * v260)
-			v438 := v436 + v437
-			v439 := v428 + v264
-			v440 := v433 + v265
-			v441 := v438 + v266
-			v442 := pairs.Points[3].Separation[lane]
-			v443 := float32(v421 * v308)
-			v444 := float32(v422 * v309)
-			v445 := v443 + v444
-			v446 := float32(v423 * v310)
-			v447 := v445 + v446
-			v448 := v442 - v447
-			v449 := v448 - v304
-			v450 := v57 < v126
-			v451 := v332
-			if v450 {
-				v451 = v439
+			v429 := v423 - v428
+			v430 := v429 - v322
+			v431 := v52 < v126
+			v432 := v350
+			if v431 {
+				v432 = v420
 			}
-			v452 := v333
-			if v450 {
-				v452 = v440
+			v433 := v351
+			if v431 {
+				v433 = v421
 			}
-			v453 := v334
-			if v450 {
-				v453 = v441
+			v434 := v352
+			if v431 {
+				v434 = v422
 			}
-			v454 := v376
-			if v450 {
-				v454 = v449
+			v435 := v394
+			if v431 {
+				v435 = v430
 			}
-			v455 := &manifolds[max(v130, 0)]
-			v456 := v455.Points[0].Core.X
-			v457 := v455.Points[0].Core.Y
-			v458 := v455.Points[0].Core.Z
-			v459 := v332 - v456
-			v460 := v333 - v457
-			v461 := v334 - v458
-			v462 := float32(v459 * v459)
-			v463 := float32(v460 * v460)
-			v464 := v462 + v463
-			v465 := float32(v461 * v461)
-			v466 := v464 + v465
-			v467 := v377 - v456
-			v468 := v378 - v457
-			v469 := v379 - v458
-			v470 := float32(v467 * v467)
-			v471 := float32(v468 * v468)
-			v472 := v470 + v471
-			v473 := float32(v469 * v469)
-			v474 := v472 + v473
-			v475 := v474 < v466
-			v476 := v76
-			if v475 {
-				v476 = v5
+			v436 := pairs.Points[3].Position.X[lane]
+			v437 := pairs.Points[3].Position.Y[lane]
+			v438 := pairs.Points[3].Position.Z[lane]
+			v439 := v436 + v329
+			v440 := v437 + v331
+			v441 := v438 + v333
+			v442 := float32(v439 * v268)
+			v443 := float32(v440 * v271)
+			v444 := v442 + v443
+			v445 := float32(v441 * v275)
+			v446 := v444 + v445
+			v447 := float32(v439 * v269)
+			v448 := float32(v440 * v273)
+			v449 := v447 + v448
+			v450 := float32(v441 * v276)
+			v451 := v449 + v450
+			v452 := float32(v439 * v270)
+			v453 := float32(v440 * v274)
+			v454 := v452 + v453
+			v455 := float32(v441 * v278)
+			v456 := v454 + v455
+			v457 := v446 + v282
+			v458 := v451 + v283
+			v459 := v456 + v284
+			v460 := pairs.Points[3].Separation[lane]
+			v461 := float32(v439 * v326)
+			v462 := float32(v440 * v327)
+			v463 := v461 + v462
+			v464 := float32(v441 * v328)
+			v465 := v463 + v464
+			v466 := v460 - v465
+			v467 := v466 - v322
+			v468 := v57 < v126
+			v469 := v350
+			if v468 {
+				v469 = v457
 			}
-			v477 := v474
-			if v466 < v474 {
-				v477 = v466
+			v470 := v351
+			if v468 {
+				v470 = v458
 			}
-			v478 := v414 - v456
-			v479 := v415 - v457
-			v480 := v416 - v458
+			v471 := v352
+			if v468 {
+				v471 = v459
+			}
+			v472 := v394
+			if v468 {
+				v472 = v467
+			}
+			v473 := &manifolds[max(v130, 0)]
+			v474 := v473.Points[0].Core.X
+			v475 := v473.Points[0].Core.Y
+			v476 := v473.Points[0].Core.Z
+			v477 := v350 - v474
+			v478 := v351 - v475
+			v479 := v352 - v476
+			v480 := float32(v477 * v477)
 			v481 := float32(v478 * v478)
-			v482 := float32(v479 * v479)
-			v483 := v481 + v482
-			v484 := float32(v480 * v480)
-			v485 := v483 + v484
-			v486 := v485 < v477
-			v487 := v476
-			if v486 {
-				v487 = v52
+			v482 := v480 + v481
+			v483 := float32(v479 * v479)
+			v484 := v482 + v483
+			v485 := v395 - v474
+			v486 := v396 - v475
+			v487 := v397 - v476
+			v488 := float32(v485 * v485)
+			v489 := float32(v486 * v486)
+			v490 := v488 + v489
+			v491 := float32(v487 * v487)
+			v492 := v490 + v491
+			v493 := v492 < v484
+			v494 := v76
+			if v493 {
+				v494 = v5
 			}
-			v488 := v485
-			if v477 < v485 {
-				v488 = v477
+			v495 := v492
+			if v484 < v492 {
+				v495 = v484
 			}
-			v489 := v451 - v456
-			v490 := v452 - v457
-			v491 := v453 - v458
-			v492 := float32(v489 * v489)
-			v493 := float32(v490 * v490)
-			v494 := v492 + v493
-			v495 := float32(v491 * v491)
-			v496 := v494 + v495
-			v497 := v496 < v488
-			v498 := v487
-			if v497 {
-				v498 = v57
+			v496 := v432 - v474
+			v497 := v433 - v475
+			v498 := v434 - v476
+			v499 := float32(v496 * v496)
+			v500 := float32(v497 * v497)
+			v501 := v499 + v500
+			v502 := float32(v498 * v498)
+			v503 := v501 + v502
+			v504 := v503 < v495
+			v505 := v494
+			if v504 {
+				v505 = v52
 			}
-			v499 := &manifolds[max(v130, 0)]
-			v500 := v499.Forces[0]
-			v501 := v76 < v178
-			v502 := int32(math.Float32bits(v500))
-			v503 := int32(0)
-			if v501 {
-				v503 = -1
+			v506 := v503
+			if v495 < v503 {
+				v506 = v495
 			}
-			v504 := v502 & v503
-			v505 := v498 == v76
-			v506 := int32(0)
-			if v505 {
-				v506 = -1
-			}
-			v507 := v504 & v506
-			v508 := math.Float32frombits(uint32(v507))
-			v509 := v2 + v508
-			v510 := v498 == v5
-			v511 := int32(0)
-			if v510 {
-				v511 = -1
-			}
-			v512 := v504 & v511
-			v513 := math.Float32frombits(uint32(v512))
-			v514 := v2 + v513
-			v515 := v498 == v52
-			v516 := int32(0)
+			v507 := v469 - v474
+			v508 := v470 - v475
+			v509 := v471 - v476
+			v510 := float32(v507 * v507)
+			v511 := float32(v508 * v508)
+			v512 := v510 + v511
+			v513 := float32(v509 * v509)
+			v514 := v512 + v513
+			v515 := v514 < v506
+			v516 := v505
 			if v515 {
-				v516 = -1
+				v516 = v57
 			}
-			v517 := v504 & v516
-			v518 := math.Float32frombits(uint32(v517))
-			v519 := v2 + v518
-			v520 := v498 == v57
-			v521 := int32(0)
-			if v520 {
-				v521 = -1
+			v517 := &manifolds[max(v130, 0)]
+			v518 := v517.Forces[0]
+			v519 := int32(math.Float32bits(v518))
+			v520 := int32(0)
+			if v190 {
+				v520 = -1
 			}
-			v522 := v504 & v521
-			v523 := math.Float32frombits(uint32(v522))
-			v524 := v2 + v523
-			v525 := &manifolds[max(v130, 0)]
-			v526 := v525.Points[1].Core.X
-			v527 := v525.Points[1].Core.Y
-			v528 := v525.Points[1].Core.Z
-			v529 := v332 - v526
-			v530 := v333 - v527
-			v531 := v334 - v528
-			v532 := float32(v529 * v529)
-			v533 := float32(v530 * v530)
-			v534 := v532 + v533
-			v535 := float32(v531 * v531)
-			v536 := v534 + v535
-			v537 := v377 - v526
-			v538 := v378 - v527
-			v539 := v379 - v528
-			v540 := float32(v537 * v537)
-			v541 := float32(v538 * v538)
-			v542 := v540 + v541
-			v543 := float32(v539 * v539)
-			v544 := v542 + v543
-			v545 := v544 < v536
-			v546 := v76
-			if v545 {
-				v546 = v5
+			v521 := v519 & v520
+			v522 := v516 == v76
+			v523 := int32(0)
+			if v522 {
+				v523 = -1
 			}
-			v547 := v544
-			if v536 < v544 {
-				v547 = v536
+			v524 := v521 & v523
+			v525 := math.Float32frombits(uint32(v524))
+			v526 := v2 + v525
+			v527 := v516 == v5
+			v528 := int32(0)
+			if v527 {
+				v528 = -1
 			}
-			v548 := v414 - v526
-			v549 := v415 - v527
-			v550 := v416 - v528
-			v551 := float32(v548 * v548)
-			v552 := float32(v549 * v549)
+			v529 := v521 & v528
+			v530 := math.Float32frombits(uint32(v529))
+			v531 := v2 + v530
+			v532 := v516 == v52
+			v533 := int32(0)
+			if v532 {
+				v533 = -1
+			}
+			v534 := v521 & v533
+			v535 := math.Float32frombits(uint32(v534))
+			v536 := v2 + v535
+			v537 := v516 == v57
+			v538 := int32(0)
+			if v537 {
+				v538 = -1
+			}
+			v539 := v521 & v538
+			v540 := math.Float32frombits(uint32(v539))
+			v541 := v2 + v540
+			v542 := &manifolds[max(v130, 0)]
+			v543 := v542.Points[1].Core.X
+			v544 := v542.Points[1].Core.Y
+			v545 := v542.Points[1].Core.Z
+			v546 := v350 - v543
+			v547 := v351 - v544
+			v548 := v352 - v545
+			v549 := float32(v546 * v546)
+			v550 := float32(v547 * v547)
+			v551 := v549 + v550
+			v552 := float32(v548 * v548)
 			v553 := v551 + v552
-			v554 := float32(v550 * v550)
-			v555 := v553 + v554
-			v556 := v555 < v547
-			v557 := v546
-			if v556 {
-				v557 = v52
+			v554 := v395 - v543
+			v555 := v396 - v544
+			v556 := v397 - v545
+			v557 := float32(v554 * v554)
+			v558 := float32(v555 * v555)
+			v559 := v557 + v558
+			v560 := float32(v556 * v556)
+			v561 := v559 + v560
+			v562 := v561 < v553
+			v563 := v76
+			if v562 {
+				v563 = v5
 			}
-			v558 := v555
-			if v547 < v555 {
-				v558 = v547
+			v564 := v561
+			if v553 < v561 {
+				v564 = v553
 			}
-			v559 := v451 - v526
-			v560 := v452 - v527
-			v561 := v453 - v528
-			v562 := float32(v559 * v559)
-			v563 := float32(v560 * v560)
-			v564 := v562 + v563
-			v565 := float32(v561 * v561)
-			v566 := v564 + v565
-			v567 := v566 < v558
-			v568 := v557
-			if v567 {
-				v568 = v57
+			v565 := v432 - v543
+			v566 := v433 - v544
+			v567 := v434 - v545
+			v568 := float32(v565 * v565)
+			v569 := float32(v566 * v566)
+			v570 := v568 + v569
+			v571 := float32(v567 * v567)
+			v572 := v570 + v571
+			v573 := v572 < v564
+			v574 := v563
+			if v573 {
+				v574 = v52
 			}
-			v569 := v499.Forces[1]
-			v570 := v5 < v178
-			v571 := int32(math.Float32bits(v569))
-			v572 := int32(0)
-			if v570 {
-				v572 = -1
+			v575 := v572
+			if v564 < v572 {
+				v575 = v564
 			}
-			v573 := v571 & v572
-			v574 := v568 == v76
-			v575 := int32(0)
-			if v574 {
-				v575 = -1
-			}
-			v576 := v573 & v575
-			v577 := math.Float32frombits(uint32(v576))
-			v578 := v509 + v577
-			v579 := v568 == v5
-			v580 := int32(0)
-			if v579 {
-				v580 = -1
-			}
-			v581 := v573 & v580
-			v582 := math.Float32frombits(uint32(v581))
-			v583 := v514 + v582
-			v584 := v568 == v52
-			v585 := int32(0)
+			v576 := v469 - v543
+			v577 := v470 - v544
+			v578 := v471 - v545
+			v579 := float32(v576 * v576)
+			v580 := float32(v577 * v577)
+			v581 := v579 + v580
+			v582 := float32(v578 * v578)
+			v583 := v581 + v582
+			v584 := v583 < v575
+			v585 := v574
 			if v584 {
-				v585 = -1
+				v585 = v57
 			}
-			v586 := v573 & v585
-			v587 := math.Float32frombits(uint32(v586))
-			v588 := v519 + v587
-			v589 := v568 == v57
-			v590 := int32(0)
-			if v589 {
-				v590 = -1
+			v586 := v517.Forces[1]
+			v587 := v5 < v178
+			v588 := int32(math.Float32bits(v586))
+			v589 := int32(0)
+			if v587 {
+				v589 = -1
 			}
-			v591 := v573 & v590
-			v592 := math.Float32frombits(uint32(v591))
-			v593 := v524 + v592
-			v594 := &manifolds[max(v130, 0)]
-			v595 := v594.Points[2].Core.X
-			v596 := v594.Points[2].Core.Y
-			v597 := v594.Points[2].Core.Z
-			v598 := v332 - v595
-			v599 := v333 - v596
-			v600 := v334 - v597
-			v601 := float32(v598 * v598)
-			v602 := float32(v599 * v599)
-			v603 := v601 + v602
-			v604 := float32(v600 * v600)
-			v605 := v603 + v604
-			v606 := v377 - v595
-			v607 := v378 - v596
-			v608 := v379 - v597
-			v609 := float32(v606 * v606)
-			v610 := float32(v607 * v607)
-			v611 := v609 + v610
-			v612 := float32(v608 * v608)
-			v613 := v611 + v612
-			v614 := v613 < v605
-			v615 := v76
-			if v614 {
-				v615 = v5
+			v590 := v588 & v589
+			v591 := v585 == v76
+			v592 := int32(0)
+			if v591 {
+				v592 = -1
 			}
-			v616 := v613
-			if v605 < v613 {
-				v616 = v605
+			v593 := v590 & v592
+			v594 := math.Float32frombits(uint32(v593))
+			v595 := v526 + v594
+			v596 := v585 == v5
+			v597 := int32(0)
+			if v596 {
+				v597 = -1
 			}
-			v617 := v414 - v595
-			v618 := v415 - v596
-			v619 := v416 - v597
-			v620 := float32(v617 * v617)
-			v621 := float32(v618 * v618)
+			v598 := v590 & v597
+			v599 := math.Float32frombits(uint32(v598))
+			v600 := v531 + v599
+			v601 := v585 == v52
+			v602 := int32(0)
+			if v601 {
+				v602 = -1
+			}
+			v603 := v590 & v602
+			v604 := math.Float32frombits(uint32(v603))
+			v605 := v536 + v604
+			v606 := v585 == v57
+			v607 := int32(0)
+			if v606 {
+				v607 = -1
+			}
+			v608 := v590 & v607
+			v609 := math.Float32frombits(uint32(v608))
+			v610 := v541 + v609
+			v611 := &manifolds[max(v130, 0)]
+			v612 := v611.Points[2].Core.X
+			v613 := v611.Points[2].Core.Y
+			v614 := v611.Points[2].Core.Z
+			v615 := v350 - v612
+			v616 := v351 - v613
+			v617 := v352 - v614
+			v618 := float32(v615 * v615)
+			v619 := float32(v616 * v616)
+			v620 := v618 + v619
+			v621 := float32(v617 * v617)
 			v622 := v620 + v621
-			v623 := float32(v619 * v619)
-			v624 := v622 + v623
-			v625 := v624 < v616
-			v626 := v615
-			if v625 {
-				v626 = v52
+			v623 := v395 - v612
+			v624 := v396 - v613
+			v625 := v397 - v614
+			v626 := float32(v623 * v623)
+			v627 := float32(v624 * v624)
+			v628 := v626 + v627
+			v629 := float32(v625 * v625)
+			v630 := v628 + v629
+			v631 := v630 < v622
+			v632 := v76
+			if v631 {
+				v632 = v5
 			}
-			v627 := v624
-			if v616 < v624 {
-				v627 = v616
+			v633 := v630
+			if v622 < v630 {
+				v633 = v622
 			}
-			v628 := v451 - v595
-			v629 := v452 - v596
-			v630 := v453 - v597
-			v631 := float32(v628 * v628)
-			v632 := float32(v629 * v629)
-			v633 := v631 + v632
-			v634 := float32(v630 * v630)
-			v635 := v633 + v634
-			v636 := v635 < v627
-			v637 := v626
-			if v636 {
-				v637 = v57
+			v634 := v432 - v612
+			v635 := v433 - v613
+			v636 := v434 - v614
+			v637 := float32(v634 * v634)
+			v638 := float32(v635 * v635)
+			v639 := v637 + v638
+			v640 := float32(v636 * v636)
+			v641 := v639 + v640
+			v642 := v641 < v633
+			v643 := v632
+			if v642 {
+				v643 = v52
 			}
-			v638 := v499.Forces[2]
-			v639 := v52 < v178
-			v640 := int32(math.Float32bits(v638))
-			v641 := int32(0)
-			if v639 {
-				v641 = -1
+			v644 := v641
+			if v633 < v641 {
+				v644 = v633
 			}
-			v642 := v640 & v641
-			v643 := v637 == v76
-			v644 := int32(0)
-			if v643 {
-				v644 = -1
-			}
-			v645 := v642 & v644
-			v646 := math.Float32frombits(uint32(v645))
-			v647 := v578 + v646
-			v648 := v637 == v5
-			v649 := int32(0)
-			if v648 {
-				v649 = -1
-			}
-			v650 := v642 & v649
-			v651 := math.Float32frombits(uint32(v650))
-			v652 := v583 + v651
-			v653 := v637 == v52
-			v654 := int32(0)
+			v645 := v469 - v612
+			v646 := v470 - v613
+			v647 := v471 - v614
+			v648 := float32(v645 * v645)
+			v649 := float32(v646 * v646)
+			v650 := v648 + v649
+			v651 := float32(v647 * v647)
+			v652 := v650 + v651
+			v653 := v652 < v644
+			v654 := v643
 			if v653 {
-				v654 = -1
+				v654 = v57
 			}
-			v655 := v642 & v654
-			v656 := math.Float32frombits(uint32(v655))
-			v657 := v588 + v656
-			v658 := v637 == v57
-			v659 := int32(0)
-			if v658 {
-				v659 = -1
+			v655 := v517.Forces[2]
+			v656 := v52 < v178
+			v657 := int32(math.Float32bits(v655))
+			v658 := int32(0)
+			if v656 {
+				v658 = -1
 			}
-			v660 := v642 & v659
-			v661 := math.Float32frombits(uint32(v660))
-			v662 := v593 + v661
-			v663 := &manifolds[max(v130, 0)]
-			v664 := v663.Points[3].Core.X
-			v665 := v663.Points[3].Core.Y
-			v666 := v663.Points[3].Core.Z
-			v667 := v332 - v664
-			v668 := v333 - v665
-			v669 := v334 - v666
-			v670 := float32(v667 * v667)
-			v671 := float32(v668 * v668)
-			v672 := v670 + v671
-			v673 := float32(v669 * v669)
-			v674 := v672 + v673
-			v675 := v377 - v664
-			v676 := v378 - v665
-			v677 := v379 - v666
-			v678 := float32(v675 * v675)
-			v679 := float32(v676 * v676)
-			v680 := v678 + v679
-			v681 := float32(v677 * v677)
-			v682 := v680 + v681
-			v683 := v682 < v674
-			v684 := v76
-			if v683 {
-				v684 = v5
+			v659 := v657 & v658
+			v660 := v654 == v76
+			v661 := int32(0)
+			if v660 {
+				v661 = -1
 			}
-			v685 := v682
-			if v674 < v682 {
-				v685 = v674
+			v662 := v659 & v661
+			v663 := math.Float32frombits(uint32(v662))
+			v664 := v595 + v663
+			v665 := v654 == v5
+			v666 := int32(0)
+			if v665 {
+				v666 = -1
 			}
-			v686 := v414 - v664
-			v687 := v415 - v665
-			v688 := v416 - v666
-			v689 := float32(v686 * v686)
-			v690 := float32(v687 * v687)
+			v667 := v659 & v666
+			v668 := math.Float32frombits(uint32(v667))
+			v669 := v600 + v668
+			v670 := v654 == v52
+			v671 := int32(0)
+			if v670 {
+				v671 = -1
+			}
+			v672 := v659 & v671
+			v673 := math.Float32frombits(uint32(v672))
+			v674 := v605 + v673
+			v675 := v654 == v57
+			v676 := int32(0)
+			if v675 {
+				v676 = -1
+			}
+			v677 := v659 & v676
+			v678 := math.Float32frombits(uint32(v677))
+			v679 := v610 + v678
+			v680 := &manifolds[max(v130, 0)]
+			v681 := v680.Points[3].Core.X
+			v682 := v680.Points[3].Core.Y
+			v683 := v680.Points[3].Core.Z
+			v684 := v350 - v681
+			v685 := v351 - v682
+			v686 := v352 - v683
+			v687 := float32(v684 * v684)
+			v688 := float32(v685 * v685)
+			v689 := v687 + v688
+			v690 := float32(v686 * v686)
 			v691 := v689 + v690
-			v692 := float32(v688 * v688)
-			v693 := v691 + v692
-			v694 := v693 < v685
-			v695 := v684
-			if v694 {
-				v695 = v52
+			v692 := v395 - v681
+			v693 := v396 - v682
+			v694 := v397 - v683
+			v695 := float32(v692 * v692)
+			v696 := float32(v693 * v693)
+			v697 := v695 + v696
+			v698 := float32(v694 * v694)
+			v699 := v697 + v698
+			v700 := v699 < v691
+			v701 := v76
+			if v700 {
+				v701 = v5
 			}
-			v696 := v693
-			if v685 < v693 {
-				v696 = v685
+			v702 := v699
+			if v691 < v699 {
+				v702 = v691
 			}
-			v697 := v451 - v664
-			v698 := v452 - v665
-			v699 := v453 - v666
-			v700 := float32(v697 * v697)
-			v701 := float32(v698 * v698)
-			v702 := v700 + v701
-			v703 := float32(v699 * v699)
-			v704 := v702 + v703
-			v705 := v704 < v696
-			v706 := v695
-			if v705 {
-				v706 = v57
+			v703 := v432 - v681
+			v704 := v433 - v682
+			v705 := v434 - v683
+			v706 := float32(v703 * v703)
+			v707 := float32(v704 * v704)
+			v708 := v706 + v707
+			v709 := float32(v705 * v705)
+			v710 := v708 + v709
+			v711 := v710 < v702
+			v712 := v701
+			if v711 {
+				v712 = v52
 			}
-			v707 := v499.Forces[3]
-			v708 := v57 < v178
-			v709 := int32(math.Float32bits(v707))
-			v710 := int32(0)
-			if v708 {
-				v710 = -1
+			v713 := v710
+			if v702 < v710 {
+				v713 = v702
 			}
-			v711 := v709 & v710
-			v712 := v706 == v76
-			v713 := int32(0)
-			if v712 {
-				v713 = -1
-			}
-			v714 := v711 & v713
-			v715 := math.Float32frombits(uint32(v714))
-			v716 := v647 + v715
-			v717 := v706 == v5
-			v718 := int32(0)
-			if v717 {
-				v718 = -1
-			}
-			v719 := v711 & v718
-			v720 := math.Float32frombits(uint32(v719))
-			v721 := v652 + v720
-			v722 := v706 == v52
-			v723 := int32(0)
+			v714 := v469 - v681
+			v715 := v470 - v682
+			v716 := v471 - v683
+			v717 := float32(v714 * v714)
+			v718 := float32(v715 * v715)
+			v719 := v717 + v718
+			v720 := float32(v716 * v716)
+			v721 := v719 + v720
+			v722 := v721 < v713
+			v723 := v712
 			if v722 {
-				v723 = -1
+				v723 = v57
 			}
-			v724 := v711 & v723
-			v725 := math.Float32frombits(uint32(v724))
-			v726 := v657 + v725
-			v727 := v706 == v57
-			v728 := int32(0)
-			if v727 {
-				v728 = -1
+			v724 := v517.Forces[3]
+			v725 := v57 < v178
+			v726 := int32(math.Float32bits(v724))
+			v727 := int32(0)
+			if v725 {
+				v727 = -1
 			}
-			v729 := v711 & v728
-			v730 := math.Float32frombits(uint32(v729))
-			v731 := v662 + v730
-			v732 := &manifolds[max(v130, 0)]
-			v733 := v732.Tangent.X
-			v734 := v732.Tangent.Y
-			v735 := v732.Tangent.Z
-			v736 := v732.Twist
-			v737 := &manifolds[max(v130, 0)]
-			v738 := v737.Anchor.X
-			v739 := v737.Anchor.Y
-			v740 := v737.Anchor.Z
-			v741 := v737.Depth
-			v742 := v2
-			if v501 {
-				v742 = v733
+			v728 := v726 & v727
+			v729 := v723 == v76
+			v730 := int32(0)
+			if v729 {
+				v730 = -1
 			}
-			v743 := v2
-			if v501 {
-				v743 = v734
+			v731 := v728 & v730
+			v732 := math.Float32frombits(uint32(v731))
+			v733 := v664 + v732
+			v734 := v723 == v5
+			v735 := int32(0)
+			if v734 {
+				v735 = -1
 			}
-			v744 := v2
-			if v501 {
-				v744 = v735
+			v736 := v728 & v735
+			v737 := math.Float32frombits(uint32(v736))
+			v738 := v669 + v737
+			v739 := v723 == v52
+			v740 := int32(0)
+			if v739 {
+				v740 = -1
 			}
-			v745 := v2
-			if v501 {
-				v745 = v736
+			v741 := v728 & v740
+			v742 := math.Float32frombits(uint32(v741))
+			v743 := v674 + v742
+			v744 := v723 == v57
+			v745 := int32(0)
+			if v744 {
+				v745 = -1
 			}
-			v746 := v2
-			if v501 {
-				v746 = v738
+			v746 := v728 & v745
+			v747 := math.Float32frombits(uint32(v746))
+			v748 := v679 + v747
+			v749 := &manifolds[max(v130, 0)]
+			v750 := v749.Tangent.X
+			v751 := v749.Tangent.Y
+			v752 := v749.Tangent.Z
+			v753 := v749.Twist
+			v754 := &manifolds[max(v130, 0)]
+			v755 := v754.Anchor.X
+			v756 := v754.Anchor.Y
+			v757 := v754.Anchor.Z
+			v758 := v754.Depth
+			v759 := v2
+			if v190 {
+				v759 = v750
 			}
-			v747 := v2
-			if v501 {
-				v747 = v739
+			v760 := v2
+			if v190 {
+				v760 = v751
 			}
-			v748 := v2
-			if v501 {
-				v748 = v740
+			v761 := v2
+			if v190 {
+				v761 = v752
 			}
-			v749 := v2
-			if v501 {
-				v749 = v741
+			v762 := v2
+			if v190 {
+				v762 = v753
+			}
+			v763 := v2
+			if v190 {
+				v763 = v755
+			}
+			v764 := v2
+			if v190 {
+				v764 = v756
+			}
+			v765 := v2
+			if v190 {
+				v765 = v757
+			}
+			v766 := v2
+			if v190 {
+				v766 = v758
 			}
 			if v130 >= 0 {
 				record := &manifolds[v130]
-				record.Points[0].Core.X = v332
-				record.Points[0].Core.Y = v333
-				record.Points[0].Core.Z = v334
-				record.Points[0].Offset = v342
+				record.Points[0].Core.X = v350
+				record.Points[0].Core.Y = v351
+				record.Points[0].Core.Z = v352
+				record.Points[0].Offset = v360
 			}
 			if v130 >= 0 {
 				record := &manifolds[v130]
-				record.Points[1].Core.X = v377
-				record.Points[1].Core.Y = v378
-				record.Points[1].Core.Z = v379
-				record.Points[1].Offset = v380
+				record.Points[1].Core.X = v395
+				record.Points[1].Core.Y = v396
+				record.Points[1].Core.Z = v397
+				record.Points[1].Offset = v398
 			}
 			if v130 >= 0 {
 				record := &manifolds[v130]
-				record.Points[2].Core.X = v414
-				record.Points[2].Core.Y = v415
-				record.Points[2].Core.Z = v416
-				record.Points[2].Offset = v417
+				record.Points[2].Core.X = v432
+				record.Points[2].Core.Y = v433
+				record.Points[2].Core.Z = v434
+				record.Points[2].Offset = v435
 			}
 			if v130 >= 0 {
 				record := &manifolds[v130]
-				record.Points[3].Core.X = v451
-				record.Points[3].Core.Y = v452
-				record.Points[3].Core.Z = v453
-				record.Points[3].Offset = v454
+				record.Points[3].Core.X = v469
+				record.Points[3].Core.Y = v470
+				record.Points[3].Core.Z = v471
+				record.Points[3].Offset = v472
 			}
-			v754 := frames.Advance.X[lane]
-			v755 := frames.Advance.Y[lane]
-			v756 := frames.Advance.Z[lane]
-			v757 := pairs.A.Inner[lane]
-			v758 := pairs.B.Inner[lane]
-			v759 := v758
-			if v757 < v758 {
-				v759 = v757
+			v771 := frames.Advance.X[lane]
+			v772 := frames.Advance.Y[lane]
+			v773 := frames.Advance.Z[lane]
+			v774 := pairs.A.Inner[lane]
+			v775 := pairs.B.Inner[lane]
+			v776 := v775
+			if v774 < v775 {
+				v776 = v774
 			}
 			if v130 >= 0 {
 				record := &manifolds[v130]
 				record.Normal.X = v41
 				record.Normal.Y = v42
 				record.Normal.Z = v43
-				record.Radius = v191
+				record.Radius = v209
 			}
 			if v130 >= 0 {
 				record := &manifolds[v130]
-				record.Advance.X = v754
-				record.Advance.Y = v755
-				record.Advance.Z = v756
-				record.Size = v759
+				record.Advance.X = v771
+				record.Advance.Y = v772
+				record.Advance.Z = v773
+				record.Size = v776
 			}
 			if v130 >= 0 {
 				record := &manifolds[v130]
-				record.Forces[0] = v716
-				record.Forces[1] = v721
-				record.Forces[2] = v726
-				record.Forces[3] = v731
+				record.Forces[0] = v733
+				record.Forces[1] = v738
+				record.Forces[2] = v743
+				record.Forces[3] = v748
 			}
 			if v130 >= 0 {
 				record := &manifolds[v130]
-				record.Tangent.X = v742
-				record.Tangent.Y = v743
-				record.Tangent.Z = v744
-				record.Twist = v745
+				record.Tangent.X = v759
+				record.Tangent.Y = v760
+				record.Tangent.Z = v761
+				record.Twist = v762
 			}
 			if v130 >= 0 {
 				record := &manifolds[v130]
-				record.Anchor.X = v746
-				record.Anchor.Y = v747
-				record.Anchor.Z = v748
-				record.Depth = v749
+				record.Anchor.X = v763
+				record.Anchor.Y = v764
+				record.Anchor.Z = v765
+				record.Depth = v766
 			}
 		}
 	}
