@@ -105,7 +105,7 @@ func (c *contact) prepare() {
 	normal := rotationA.Rotate(m.Vec("Normal"))
 	points := c.patchOf(m, motionB.Quat("Rotation"), normal, offset)
 	moving := &bodyPair{a: lane.Read[twist](motionA, ""), b: lane.Read[twist](motionB, "")}
-	c.placePoints(points, normal, offset.Add(rotationA.Rotate(m.Vec("Advance"))), tipRadius(m, normal, moving, step))
+	c.placePoints(points, normal, c.armsOf(m, points.centre(), normal, offset, rotationA, moving, step), tipRadius(m, normal, moving, step))
 	carried := carriedSpeed(moving.a.Angular, moving.b.Angular, offset, step.Float("Dt"))
 	putList(block, "Friction.Target", listOf(2, func(i int) Float { return carried.Dot(c.tangent(i)) }))
 	c.startFrom(m, step)
@@ -129,14 +129,14 @@ func (c *contact) prepare() {
 	c.apply(loadPair(velocities, plan), c.ofPoints("Impulse"), readList(block, "Friction.Impulses", c.frictionRows()))
 }
 
-// placePoints writes the contact's frame, and its points in that. offset leads from A to B at the time when they touch.
-func (c *contact) placePoints(p patch, normal, offset Vec, tip Float) {
+// placePoints writes the contact's frame, and its points in that.
+func (c *contact) placePoints(p patch, normal Vec, arms [2]Vec, tip Float) {
 	centre := p.centre()
 	first, second := normal.Tangents()
 	c.block.Put("", struct {
 		Normal, ArmA, ArmB Vec
 		Tangents           [2]Vec
-	}{normal, centre.Add(offset), centre, [2]Vec{first, second}})
+	}{normal, arms[0], arms[1], [2]Vec{first, second}})
 	c.putPoints("Separation", p.separations)
 	if c.points == 1 {
 		c.block.Put("TipRadius", tip)

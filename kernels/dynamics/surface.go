@@ -68,7 +68,7 @@ func placeProbes(k *Kernel) {
 	lane.Read[motion](ma, "")
 	lane.Read[motion](mb, "")
 	now := relativeMotion(ma, mb, step.Float("Dt"))
-	spin := ma.Quat("Rotation").Unrotate(mb.Vec("Angular").Sub(ma.Vec("Angular"))).Scale(step.Float("Dt"))
+	spin := relativeSpin(ma, mb, step.Float("Dt"))
 	arm, rotation := now.rotation.Rotate(row.Vec("Position")), now.rotation.Mul(row.Quat("Rotation"))
 	part := bounded{lane.Read[convex](row, ""), rotation.Matrix()}
 	position, travel := now.position.Add(arm), now.displacement.Add(spin.Cross(arm))
@@ -116,10 +116,10 @@ func loadMeetings(k *Kernel) {
 	pair.Put("RuledOut", k.Vec(0, 0, 0))
 	rotationA := rowA.Quat("Rotation")
 	frame.Put("", struct {
-		Time, Slack       Float
-		Advance, Velocity Vec
-		PartA             Quat
-	}{time, slack, advance, travel, rotationA})
+		Time, Slack             Float
+		Advance, Velocity, Spin Vec
+		PartA                   Quat
+	}{time, slack, advance, travel, probe.Vec("Spin"), rotationA})
 	pair.Put("", struct {
 		A, B           convex
 		Position, Hint Vec
@@ -157,6 +157,7 @@ func storePieces(k *Kernel) {
 	piece.Put("", head{found.count, clearance, clearance, k.Float(0)})
 
 	k.If(touching, func() {
+		glides := glidingOf(pair, frame, 4, found.nearest, probe.Vec("Arm"))
 		axes, radius := frame.Quat("PartA").Matrix(), pair.Float("B.Radius")
 		gained, closing, turning := frame.Vec("Advance").Dot(found.normal), probe.Vec("Travel").Dot(found.normal), found.normal.Cross(probe.Vec("Spin"))
 		var heights [4]Float
@@ -181,7 +182,7 @@ func storePieces(k *Kernel) {
 			Denied                     lane.Int
 		}{
 			meeting.Int("ChildA"), ordered(height.Add(margin.Where(denied))), meeting.Int("ChildB"), k.Int(state.None),
-			found.normal, radius, frame.Vec("Advance"), sizeOf(pair), ruledOut, denied.Flag(1),
+			found.normal, glides.Radius, glides.Advance, sizeOf(pair), ruledOut, denied.Flag(1),
 		})
 	})
 }

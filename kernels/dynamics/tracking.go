@@ -41,6 +41,11 @@ func relativeMotion(a, b Fields, dt Float) relative {
 	}
 }
 
+// relativeSpin returns how B turns in one tick, as seen from A.
+func relativeSpin(a, b Fields, dt Float) Vec {
+	return a.Quat("Rotation").Unrotate(b.Vec("Angular").Sub(a.Vec("Angular"))).Scale(dt)
+}
+
 // fall returns how far gravity may close a gap in one tick, beyond what the bodies' relative speed says. Of two that fall
 // together, one above the other, the lower may land. Without a contact by then, a dropped stack would be stopped by only
 // one body in each tick, and run deep into itself.
@@ -114,6 +119,7 @@ func loadPairs(k *Kernel) {
 	frame.Put("Position", now.position)
 	frame.Put("Rotation", now.rotation)
 	frame.Put("Velocity", now.displacement)
+	frame.Put("Spin", relativeSpin(ma, mb, step.Float("Dt")))
 	frame.Put("Points", c.Int("Points"))
 
 	pair.Put("B", lane.Read[convex](partB, ""))
@@ -208,6 +214,7 @@ func storeManifolds(k *Kernel, most int) {
 
 	k.If(touching.AndNot(later), func() {
 		radius, rotation := pair.Float("B.Radius"), frame.Quat("Rotation")
+		glides := glidingOf(pair, frame, most, found.nearest, rotation.Rotate(frame.Vec("PartB")))
 		intoB := rotation.Inverse().Mul(frame.Quat("PartA")).Matrix()
 		height := normal.Dot(frame.Vec("Position").Add(rotation.Rotate(frame.Vec("PartB"))))
 		points := make([]point, most)
@@ -228,7 +235,7 @@ func storeManifolds(k *Kernel, most int) {
 			Normal, Advance Vec
 			Radius, Size    Float
 			Forces          [4]Float
-		}{normal, frame.Vec("Advance"), radius, sizeOf(pair), forces})
+		}{normal, glides.Advance, glides.Radius, sizeOf(pair), forces})
 		manifold.Put("", friction)
 	})
 }

@@ -170,7 +170,7 @@ func (n *Narrowphase) recompute(w *worker, queue int, ids []int32, times []soa.F
 		if pair := &w.pairs[block]; pair.Count.Union() < 0 {
 			for lane, id := range soa.BlockOf(ids, block) {
 				if pair.Count[lane] == soa.Undecided {
-					n.collideGenerally(w, n.Links.At(id), pair, lane)
+					n.collideGenerally(w, n.Links.At(id), block, lane)
 				}
 			}
 		}
@@ -226,7 +226,8 @@ func (n *Narrowphase) facet(link *state.Link, other math32.Vec3) collider.Facet 
 }
 
 // collideGenerally fills in one lane with GJK and EPA, which serve any two convex parts, or with the user's algorithm.
-func (n *Narrowphase) collideGenerally(w *worker, link *state.Link, pair *soa.Pair, lane int) {
+func (n *Narrowphase) collideGenerally(w *worker, link *state.Link, block, lane int) {
+	pair, frame := &w.pairs[block], &w.frames[block]
 	pose := math32.Pose{Position: pair.Position.At(lane), Rotation: pair.Rotation.At(lane)}
 	b := &n.shapeOf(link.B).Shape.Parts[link.ChildB]
 	var found convex.Manifold
@@ -248,6 +249,9 @@ func (n *Narrowphase) collideGenerally(w *worker, link *state.Link, pair *soa.Pa
 		facet := n.facet(link, pose.Position)
 		w.solids[1] = b.Meeting(nil)
 		convex.CollideFacet(&facet, &w.solids[1], pose, pair.Margin[lane], w.convex, &found)
+	}
+	if b.Kind == collider.Custom {
+		frame.Glide.Set(lane, glideOf(&found, &b.Convex, &n.Shapes.Parts[link.PartB], pose, frame.PartA.At(lane).Unrotate(frame.Spin.At(lane))))
 	}
 	pair.Normal.Set(lane, found.Normal)
 	pair.RuledOut.Set(lane, math32.Vec3{})

@@ -60,7 +60,7 @@ func (n *Narrowphase) collideRun(w *worker, algorithm dispatch.Algorithm, indice
 			for lane, index := range soa.BlockOf(indices, block) {
 				if pair.Count[lane] == soa.Undecided {
 					link := w.linkOf(index)
-					n.collideGenerally(w, &link, pair, lane)
+					n.collideGenerally(w, &link, block, lane)
 				}
 			}
 		}

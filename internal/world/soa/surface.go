@@ -51,7 +51,7 @@ type Piece struct {
 
 	Normal   math32.Vec3
 	Radius   float32     // m, as in state.Manifold
-	Advance  math32.Vec3 // as in Frame
+	Advance  math32.Vec3 // likewise
 	Size     float32     // m, as in state.Manifold
 	RuledOut math32.Vec3 // as in Pair, or zero
 	Denied   int32       // 1 if that is not zero

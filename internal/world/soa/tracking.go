@@ -41,6 +41,8 @@ type Frame struct {
 	PartA    Quat
 	PartB    Vec    // in the frame of body B
 	Velocity Vec    // m per tick: that of body B
+	Spin     Vec    // rad per tick, likewise
+	Glide    Vec    // m, in the frame of part A: given for a user-defined part B, as in kernels/dynamics/rocking.go
 	Slack    Floats // m: the margin without the part that Velocity adds
 	Time     Floats // the share of the tick by which B has been moved on; once it is stored, by which it has to be, or zero
 	Advance  Vec    // m by which it has been

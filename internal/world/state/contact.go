@@ -65,8 +65,10 @@ type Manifold struct {
 	Normal math32.Vec3 `stored:"Normal"` // from A to B, in the frame of A
 	Radius float32     `stored:"Radius"` // m by which B's part is rounded
 
-	Advance math32.Vec3 `stored:"Advance"` // m that B has yet to move, in the frame of A, to where the points were found
-	Size    float32     `stored:"Size"`    // m: the inner radius of the thinner part
+	// m that B has yet to move, in the frame of A, to where the points were found. If Radius is −0 they are where they were found, on a
+	// curved surface, and this is how far they glide over B in a tick.
+	Advance math32.Vec3 `stored:"Advance"`
+	Size    float32     `stored:"Size"` // m: the inner radius of the thinner part
 
 	Friction, Restitution float32 `stored:"Friction,Restitution"`
 	// 1/s²: the Ω² that it needs against each. A wedged contact holds up no stack. Its Buckling is below zero, and is minus the part

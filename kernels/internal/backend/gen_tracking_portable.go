@@ -697,334 +697,370 @@ func loadPairsPortable(count int, slots []soa.Ints, times []soa.Floats, pairs []
 		frames.Velocity.X[lane] = v250
 		frames.Velocity.Y[lane] = v251
 		frames.Velocity.Z[lane] = v252
-		v270 := v6.Points
-		frames.Points[lane] = v270
-		v272 := &parts[max(v5, 0)]
-		v273 := v272.Half.X
-		v274 := v272.Half.Y
-		v275 := v272.Half.Z
-		v276 := &parts[max(v5, 0)]
-		v277 := v276.Radius
-		v278 := v272.Disc
-		v279 := &parts[max(v5, 0)]
-		v280 := v279.Inner
-		v281 := v279.Outer
-		v282 := v279.Kind
-		v283 := v279.Hull
-		pairs.B.Half.X[lane] = v273
-		pairs.B.Half.Y[lane] = v274
-		pairs.B.Half.Z[lane] = v275
-		pairs.B.Radius[lane] = v277
-		pairs.B.Disc[lane] = v278
-		pairs.B.Inner[lane] = v280
-		pairs.B.Outer[lane] = v281
-		pairs.B.Kind[lane] = v282
-		pairs.B.Hull[lane] = v283
-		v293 := v276.Position.X
-		v294 := v276.Position.Y
-		v295 := v276.Position.Z
-		frames.PartB.X[lane] = v293
-		frames.PartB.Y[lane] = v294
-		frames.PartB.Z[lane] = v295
-		v299 := float32(v176 * v295)
-		v300 := float32(v177 * v294)
-		v301 := v299 - v300
-		v302 := float32(v177 * v293)
-		v303 := float32(v175 * v295)
-		v304 := v302 - v303
-		v305 := float32(v175 * v294)
-		v306 := float32(v176 * v293)
-		v307 := v305 - v306
-		v308 := v301 + v301
-		v309 := v304 + v304
-		v310 := v307 + v307
-		v311 := float32(v184 * v308)
-		v312 := v293 + v311
-		v313 := float32(v184 * v309)
-		v314 := v294 + v313
-		v315 := float32(v184 * v310)
-		v316 := v295 + v315
-		v317 := float32(v176 * v310)
-		v318 := float32(v177 * v309)
-		v319 := v317 - v318
-		v320 := float32(v177 * v308)
-		v321 := float32(v175 * v310)
-		v322 := v320 - v321
-		v323 := float32(v175 * v309)
-		v324 := float32(v176 * v308)
-		v325 := v323 - v324
-		v326 := v312 + v319
-		v327 := v314 + v322
-		v328 := v316 + v325
-		v329 := v240 + v326
-		v330 := v242 + v327
-		v331 := v244 + v328
-		v332 := &parts[max(v5, 0)]
-		v333 := v332.Rotation.X
-		v334 := v332.Rotation.Y
-		v335 := v332.Rotation.Z
-		v336 := v332.Rotation.W
-		v337 := float32(v333 * v184)
-		v338 := float32(v334 * v184)
-		v339 := float32(v335 * v184)
-		v340 := float32(v336 * v175)
-		v341 := v337 + v340
-		v342 := float32(v336 * v176)
-		v343 := v338 + v342
-		v344 := float32(v336 * v177)
-		v345 := v339 + v344
-		v346 := float32(v176 * v335)
-		v347 := float32(v177 * v334)
-		v348 := v346 - v347
-		v349 := float32(v177 * v333)
-		v350 := float32(v175 * v335)
-		v351 := v349 - v350
-		v352 := float32(v175 * v334)
-		v353 := float32(v176 * v333)
-		v354 := v352 - v353
-		v355 := v341 + v348
-		v356 := v343 + v351
-		v357 := v345 + v354
-		v358 := float32(v184 * v336)
-		v359 := float32(v175 * v333)
-		v360 := float32(v176 * v334)
-		v361 := v359 + v360
-		v362 := float32(v177 * v335)
-		v363 := v361 + v362
-		v364 := v358 - v363
-		v365 := &parts[max(v4, 0)]
-		v366 := v365.Half.X
-		v367 := v365.Half.Y
-		v368 := v365.Half.Z
-		v369 := v189.Radius
-		v370 := v365.Disc
-		v371 := v185.Inner
-		v372 := v185.Outer
-		v373 := v185.Hull
-		v374 := &contacts[max(v1, 0)]
-		v375 := v374.Margin
-		v376 := step.Down.X
-		v377 := step.Down.Y
-		v378 := step.Down.Z
-		v379 := float32(v17 * v376)
-		v380 := float32(v18 * v377)
-		v381 := v379 + v380
-		v382 := float32(v20 * v378)
-		v383 := v381 + v382
-		v384 := float32(v37 * v376)
-		v385 := float32(v38 * v377)
-		v386 := v384 + v385
-		v387 := float32(v40 * v378)
-		v388 := v386 + v387
-		v389 := v388
-		if v383 < v388 {
-			v389 = v383
+		v270 := float32(v75 * v27)
+		v271 := float32(v76 * v26)
+		v272 := v270 - v271
+		v273 := float32(v76 * v25)
+		v274 := float32(v74 * v27)
+		v275 := v273 - v274
+		v276 := float32(v74 * v26)
+		v277 := float32(v75 * v25)
+		v278 := v276 - v277
+		v279 := v272 + v272
+		v280 := v275 + v275
+		v281 := v278 + v278
+		v282 := float32(v28 * v279)
+		v283 := v74 + v282
+		v284 := float32(v28 * v280)
+		v285 := v75 + v284
+		v286 := float32(v28 * v281)
+		v287 := v76 + v286
+		v288 := float32(v280 * v27)
+		v289 := float32(v281 * v26)
+		v290 := v288 - v289
+		v291 := float32(v281 * v25)
+		v292 := float32(v279 * v27)
+		v293 := v291 - v292
+		v294 := float32(v279 * v26)
+		v295 := float32(v280 * v25)
+		v296 := v294 - v295
+		v297 := v283 + v290
+		v298 := v285 + v293
+		v299 := v287 + v296
+		v300 := float32(v297 * v49)
+		v301 := float32(v298 * v49)
+		v302 := float32(v299 * v49)
+		frames.Spin.X[lane] = v300
+		frames.Spin.Y[lane] = v301
+		frames.Spin.Z[lane] = v302
+		v306 := v6.Points
+		frames.Points[lane] = v306
+		v308 := &parts[max(v5, 0)]
+		v309 := v308.Half.X
+		v310 := v308.Half.Y
+		v311 := v308.Half.Z
+		v312 := &parts[max(v5, 0)]
+		v313 := v312.Radius
+		v314 := v308.Disc
+		v315 := &parts[max(v5, 0)]
+		v316 := v315.Inner
+		v317 := v315.Outer
+		v318 := v315.Kind
+		v319 := v315.Hull
+		pairs.B.Half.X[lane] = v309
+		pairs.B.Half.Y[lane] = v310
+		pairs.B.Half.Z[lane] = v311
+		pairs.B.Radius[lane] = v313
+		pairs.B.Disc[lane] = v314
+		pairs.B.Inner[lane] = v316
+		pairs.B.Outer[lane] = v317
+		pairs.B.Kind[lane] = v318
+		pairs.B.Hull[lane] = v319
+		v329 := v312.Position.X
+		v330 := v312.Position.Y
+		v331 := v312.Position.Z
+		frames.PartB.X[lane] = v329
+		frames.PartB.Y[lane] = v330
+		frames.PartB.Z[lane] = v331
+		v335 := float32(v176 * v331)
+		v336 := float32(v177 * v330)
+		v337 := v335 - v336
+		v338 := float32(v177 * v329)
+		v339 := float32(v175 * v331)
+		v340 := v338 - v339
+		v341 := float32(v175 * v330)
+		v342 := float32(v176 * v329)
+		v343 := v341 - v342
+		v344 := v337 + v337
+		v345 := v340 + v340
+		v346 := v343 + v343
+		v347 := float32(v184 * v344)
+		v348 := v329 + v347
+		v349 := float32(v184 * v345)
+		v350 := v330 + v349
+		v351 := float32(v184 * v346)
+		v352 := v331 + v351
+		v353 := float32(v176 * v346)
+		v354 := float32(v177 * v345)
+		v355 := v353 - v354
+		v356 := float32(v177 * v344)
+		v357 := float32(v175 * v346)
+		v358 := v356 - v357
+		v359 := float32(v175 * v345)
+		v360 := float32(v176 * v344)
+		v361 := v359 - v360
+		v362 := v348 + v355
+		v363 := v350 + v358
+		v364 := v352 + v361
+		v365 := v240 + v362
+		v366 := v242 + v363
+		v367 := v244 + v364
+		v368 := &parts[max(v5, 0)]
+		v369 := v368.Rotation.X
+		v370 := v368.Rotation.Y
+		v371 := v368.Rotation.Z
+		v372 := v368.Rotation.W
+		v373 := float32(v369 * v184)
+		v374 := float32(v370 * v184)
+		v375 := float32(v371 * v184)
+		v376 := float32(v372 * v175)
+		v377 := v373 + v376
+		v378 := float32(v372 * v176)
+		v379 := v374 + v378
+		v380 := float32(v372 * v177)
+		v381 := v375 + v380
+		v382 := float32(v176 * v371)
+		v383 := float32(v177 * v370)
+		v384 := v382 - v383
+		v385 := float32(v177 * v369)
+		v386 := float32(v175 * v371)
+		v387 := v385 - v386
+		v388 := float32(v175 * v370)
+		v389 := float32(v176 * v369)
+		v390 := v388 - v389
+		v391 := v377 + v384
+		v392 := v379 + v387
+		v393 := v381 + v390
+		v394 := float32(v184 * v372)
+		v395 := float32(v175 * v369)
+		v396 := float32(v176 * v370)
+		v397 := v395 + v396
+		v398 := float32(v177 * v371)
+		v399 := v397 + v398
+		v400 := v394 - v399
+		v401 := &parts[max(v4, 0)]
+		v402 := v401.Half.X
+		v403 := v401.Half.Y
+		v404 := v401.Half.Z
+		v405 := v189.Radius
+		v406 := v401.Disc
+		v407 := v185.Inner
+		v408 := v185.Outer
+		v409 := v185.Hull
+		v410 := &contacts[max(v1, 0)]
+		v411 := v410.Margin
+		v412 := step.Down.X
+		v413 := step.Down.Y
+		v414 := step.Down.Z
+		v415 := float32(v17 * v412)
+		v416 := float32(v18 * v413)
+		v417 := v415 + v416
+		v418 := float32(v20 * v414)
+		v419 := v417 + v418
+		v420 := float32(v37 * v412)
+		v421 := float32(v38 * v413)
+		v422 := v420 + v421
+		v423 := float32(v40 * v414)
+		v424 := v422 + v423
+		v425 := v424
+		if v419 < v424 {
+			v425 = v419
 		}
-		v390 := v198
-		if v389 > v198 {
-			v390 = v389
+		v426 := v198
+		if v425 > v198 {
+			v426 = v425
 		}
-		v391 := float32(v390 * v49)
-		v392 := float32(v50 * v376)
-		v393 := float32(v51 * v377)
-		v394 := v392 + v393
-		v395 := float32(v52 * v378)
-		v396 := v394 + v395
-		v397 := float32(v396 * v396)
-		v398 := float32(v50 * v50)
-		v399 := float32(v51 * v51)
-		v400 := v398 + v399
-		v401 := float32(v52 * v52)
-		v402 := v400 + v401
-		v403 := float32(v248 / v402)
-		v404 := float32(1e-30)
-		v405 := v404 < v402
-		v406 := int32(math.Float32bits(v403))
-		v407 := int32(0)
-		if v405 {
-			v407 = -1
+		v427 := float32(v426 * v49)
+		v428 := float32(v50 * v412)
+		v429 := float32(v51 * v413)
+		v430 := v428 + v429
+		v431 := float32(v52 * v414)
+		v432 := v430 + v431
+		v433 := float32(v432 * v432)
+		v434 := float32(v50 * v50)
+		v435 := float32(v51 * v51)
+		v436 := v434 + v435
+		v437 := float32(v52 * v52)
+		v438 := v436 + v437
+		v439 := float32(v248 / v438)
+		v440 := float32(1e-30)
+		v441 := v440 < v438
+		v442 := int32(math.Float32bits(v439))
+		v443 := int32(0)
+		if v441 {
+			v443 = -1
 		}
-		v408 := v406 & v407
-		v409 := math.Float32frombits(uint32(v408))
-		v410 := float32(v397 * v409)
-		v411 := step.Fall
-		v412 := float32(25)
-		v413 := float32(v375 * v412)
-		v414 := v413
-		if v391 < v413 {
-			v414 = v391
+		v444 := v442 & v443
+		v445 := math.Float32frombits(uint32(v444))
+		v446 := float32(v433 * v445)
+		v447 := step.Fall
+		v448 := float32(25)
+		v449 := float32(v411 * v448)
+		v450 := v449
+		if v427 < v449 {
+			v450 = v427
 		}
-		v415 := float32(v414 * v410)
-		v416 := v411 + v415
-		v417 := v375 + v416
-		v418 := v6.Reach
-		v419 := float32(v83 * v418)
-		v420 := v281 + v277
-		v421 := v420
-		if v419 < v420 {
-			v421 = v419
+		v451 := float32(v450 * v446)
+		v452 := v447 + v451
+		v453 := v411 + v452
+		v454 := v6.Reach
+		v455 := float32(v83 * v454)
+		v456 := v317 + v313
+		v457 := v456
+		if v455 < v456 {
+			v457 = v455
 		}
-		v422 := v417 + v421
-		frames.Slack[lane] = v422
-		v424 := float32(v250 * v250)
-		v425 := float32(v251 * v251)
-		v426 := v424 + v425
-		v427 := float32(v252 * v252)
-		v428 := v426 + v427
-		v429 := float32(math.Sqrt(float64(v428)))
-		v430 := v198 < v369
-		v431 := float32(8)
-		v432 := float32(v420 * v431)
-		v433 := v420
-		if v430 {
-			v433 = v432
+		v458 := v453 + v457
+		frames.Slack[lane] = v458
+		v460 := float32(v250 * v250)
+		v461 := float32(v251 * v251)
+		v462 := v460 + v461
+		v463 := float32(v252 * v252)
+		v464 := v462 + v463
+		v465 := float32(math.Sqrt(float64(v464)))
+		v466 := v198 < v405
+		v467 := float32(8)
+		v468 := float32(v456 * v467)
+		v469 := v456
+		if v466 {
+			v469 = v468
 		}
-		v434 := v433
-		if v429 < v433 {
-			v434 = v429
+		v470 := v469
+		if v465 < v469 {
+			v470 = v465
 		}
-		v435 := float32(16)
-		v436 := float32(v280 * v435)
-		v437 := v281 - v436
-		v438 := float32(0.5)
-		v439 := float32(v437 * v438)
-		v440 := v439
-		if v434 > v439 {
-			v440 = v434
+		v471 := float32(16)
+		v472 := float32(v316 * v471)
+		v473 := v317 - v472
+		v474 := float32(0.5)
+		v475 := float32(v473 * v474)
+		v476 := v475
+		if v470 > v475 {
+			v476 = v470
 		}
-		v441 := v422 + v440
-		pairs.Margin[lane] = v441
-		pairs.A.Half.X[lane] = v366
-		pairs.A.Half.Y[lane] = v367
-		pairs.A.Half.Z[lane] = v368
-		pairs.A.Radius[lane] = v369
-		pairs.A.Disc[lane] = v370
-		pairs.A.Inner[lane] = v371
-		pairs.A.Outer[lane] = v372
+		v477 := v458 + v476
+		pairs.Margin[lane] = v477
+		pairs.A.Half.X[lane] = v402
+		pairs.A.Half.Y[lane] = v403
+		pairs.A.Half.Z[lane] = v404
+		pairs.A.Radius[lane] = v405
+		pairs.A.Disc[lane] = v406
+		pairs.A.Inner[lane] = v407
+		pairs.A.Outer[lane] = v408
 		pairs.A.Kind[lane] = v186
-		pairs.A.Hull[lane] = v373
-		v452 := &parts[max(v4, 0)]
-		v453 := v452.Rotation.X
-		v454 := v452.Rotation.Y
-		v455 := v452.Rotation.Z
-		v456 := v452.Rotation.W
-		frames.PartA.X[lane] = v453
-		frames.PartA.Y[lane] = v454
-		frames.PartA.Z[lane] = v455
-		frames.PartA.W[lane] = v456
-		v461 := v329 - v190
-		v462 := v330 - v191
-		v463 := v331 - v192
-		v464 := float32(v462 * v455)
-		v465 := float32(v463 * v454)
-		v466 := v464 - v465
-		v467 := float32(v463 * v453)
-		v468 := float32(v461 * v455)
-		v469 := v467 - v468
-		v470 := float32(v461 * v454)
-		v471 := float32(v462 * v453)
-		v472 := v470 - v471
-		v473 := v466 + v466
-		v474 := v469 + v469
-		v475 := v472 + v472
-		v476 := float32(v456 * v473)
-		v477 := v461 + v476
-		v478 := float32(v456 * v474)
-		v479 := v462 + v478
-		v480 := float32(v456 * v475)
-		v481 := v463 + v480
-		v482 := float32(v474 * v455)
-		v483 := float32(v475 * v454)
-		v484 := v482 - v483
-		v485 := float32(v475 * v453)
-		v486 := float32(v473 * v455)
-		v487 := v485 - v486
-		v488 := float32(v473 * v454)
-		v489 := float32(v474 * v453)
-		v490 := v488 - v489
-		v491 := v477 + v484
-		v492 := v479 + v487
-		v493 := v481 + v490
-		pairs.Position.X[lane] = v491
-		pairs.Position.Y[lane] = v492
-		pairs.Position.Z[lane] = v493
-		v497 := int32(math.Float32bits(v453))
-		v498 := v497 ^ v148
-		v499 := math.Float32frombits(uint32(v498))
-		v500 := int32(math.Float32bits(v454))
-		v501 := v500 ^ v148
-		v502 := math.Float32frombits(uint32(v501))
-		v503 := int32(math.Float32bits(v455))
-		v504 := v503 ^ v148
-		v505 := math.Float32frombits(uint32(v504))
-		v506 := float32(v355 * v456)
-		v507 := float32(v356 * v456)
-		v508 := float32(v357 * v456)
-		v509 := float32(v364 * v499)
-		v510 := v506 + v509
-		v511 := float32(v364 * v502)
-		v512 := v507 + v511
-		v513 := float32(v364 * v505)
-		v514 := v508 + v513
-		v515 := float32(v502 * v357)
-		v516 := float32(v505 * v356)
-		v517 := v515 - v516
-		v518 := float32(v505 * v355)
-		v519 := float32(v499 * v357)
+		pairs.A.Hull[lane] = v409
+		v488 := &parts[max(v4, 0)]
+		v489 := v488.Rotation.X
+		v490 := v488.Rotation.Y
+		v491 := v488.Rotation.Z
+		v492 := v488.Rotation.W
+		frames.PartA.X[lane] = v489
+		frames.PartA.Y[lane] = v490
+		frames.PartA.Z[lane] = v491
+		frames.PartA.W[lane] = v492
+		v497 := v365 - v190
+		v498 := v366 - v191
+		v499 := v367 - v192
+		v500 := float32(v498 * v491)
+		v501 := float32(v499 * v490)
+		v502 := v500 - v501
+		v503 := float32(v499 * v489)
+		v504 := float32(v497 * v491)
+		v505 := v503 - v504
+		v506 := float32(v497 * v490)
+		v507 := float32(v498 * v489)
+		v508 := v506 - v507
+		v509 := v502 + v502
+		v510 := v505 + v505
+		v511 := v508 + v508
+		v512 := float32(v492 * v509)
+		v513 := v497 + v512
+		v514 := float32(v492 * v510)
+		v515 := v498 + v514
+		v516 := float32(v492 * v511)
+		v517 := v499 + v516
+		v518 := float32(v510 * v491)
+		v519 := float32(v511 * v490)
 		v520 := v518 - v519
-		v521 := float32(v499 * v356)
-		v522 := float32(v502 * v355)
+		v521 := float32(v511 * v489)
+		v522 := float32(v509 * v491)
 		v523 := v521 - v522
-		v524 := v510 + v517
-		v525 := v512 + v520
-		v526 := v514 + v523
-		v527 := float32(v456 * v364)
-		v528 := float32(v499 * v355)
-		v529 := float32(v502 * v356)
-		v530 := v528 + v529
-		v531 := float32(v505 * v357)
-		v532 := v530 + v531
-		v533 := v527 - v532
-		pairs.Rotation.X[lane] = v524
-		pairs.Rotation.Y[lane] = v525
-		pairs.Rotation.Z[lane] = v526
-		pairs.Rotation.W[lane] = v533
-		v538 := v374.Normal.X
-		v539 := v374.Normal.Y
-		v540 := v374.Normal.Z
-		v541 := float32(v539 * v455)
-		v542 := float32(v540 * v454)
-		v543 := v541 - v542
-		v544 := float32(v540 * v453)
-		v545 := float32(v538 * v455)
-		v546 := v544 - v545
-		v547 := float32(v538 * v454)
-		v548 := float32(v539 * v453)
-		v549 := v547 - v548
-		v550 := v543 + v543
-		v551 := v546 + v546
-		v552 := v549 + v549
-		v553 := float32(v456 * v550)
-		v554 := v538 + v553
-		v555 := float32(v456 * v551)
-		v556 := v539 + v555
-		v557 := float32(v456 * v552)
-		v558 := v540 + v557
-		v559 := float32(v551 * v455)
-		v560 := float32(v552 * v454)
-		v561 := v559 - v560
-		v562 := float32(v552 * v453)
-		v563 := float32(v550 * v455)
-		v564 := v562 - v563
-		v565 := float32(v550 * v454)
-		v566 := float32(v551 * v453)
-		v567 := v565 - v566
-		v568 := v554 + v561
-		v569 := v556 + v564
-		v570 := v558 + v567
-		pairs.Hint.X[lane] = v568
-		pairs.Hint.Y[lane] = v569
-		pairs.Hint.Z[lane] = v570
+		v524 := float32(v509 * v490)
+		v525 := float32(v510 * v489)
+		v526 := v524 - v525
+		v527 := v513 + v520
+		v528 := v515 + v523
+		v529 := v517 + v526
+		pairs.Position.X[lane] = v527
+		pairs.Position.Y[lane] = v528
+		pairs.Position.Z[lane] = v529
+		v533 := int32(math.Float32bits(v489))
+		v534 := v533 ^ v148
+		v535 := math.Float32frombits(uint32(v534))
+		v536 := int32(math.Float32bits(v490))
+		v537 := v536 ^ v148
+		v538 := math.Float32frombits(uint32(v537))
+		v539 := int32(math.Float32bits(v491))
+		v540 := v539 ^ v148
+		v541 := math.Float32frombits(uint32(v540))
+		v542 := float32(v391 * v492)
+		v543 := float32(v392 * v492)
+		v544 := float32(v393 * v492)
+		v545 := float32(v400 * v535)
+		v546 := v542 + v545
+		v547 := float32(v400 * v538)
+		v548 := v543 + v547
+		v549 := float32(v400 * v541)
+		v550 := v544 + v549
+		v551 := float32(v538 * v393)
+		v552 := float32(v541 * v392)
+		v553 := v551 - v552
+		v554 := float32(v541 * v391)
+		v555 := float32(v535 * v393)
+		v556 := v554 - v555
+		v557 := float32(v535 * v392)
+		v558 := float32(v538 * v391)
+		v559 := v557 - v558
+		v560 := v546 + v553
+		v561 := v548 + v556
+		v562 := v550 + v559
+		v563 := float32(v492 * v400)
+		v564 := float32(v535 * v391)
+		v565 := float32(v538 * v392)
+		v566 := v564 + v565
+		v567 := float32(v541 * v393)
+		v568 := v566 + v567
+		v569 := v563 - v568
+		pairs.Rotation.X[lane] = v560
+		pairs.Rotation.Y[lane] = v561
+		pairs.Rotation.Z[lane] = v562
+		pairs.Rotation.W[lane] = v569
+		v574 := v410.Normal.X
+		v575 := v410.Normal.Y
+		v576 := v410.Normal.Z
+		v577 := float32(v575 * v491)
+		v578 := float32(v576 * v490)
+		v579 := v577 - v578
+		v580 := float32(v576 * v489)
+		v581 := float32(v574 * v491)
+		v582 := v580 - v581
+		v583 := float32(v574 * v490)
+		v584 := float32(v575 * v489)
+		v585 := v583 - v584
+		v586 := v579 + v579
+		v587 := v582 + v582
+		v588 := v585 + v585
+		v589 := float32(v492 * v586)
+		v590 := v574 + v589
+		v591 := float32(v492 * v587)
+		v592 := v575 + v591
+		v593 := float32(v492 * v588)
+		v594 := v576 + v593
+		v595 := float32(v587 * v491)
+		v596 := float32(v588 * v490)
+		v597 := v595 - v596
+		v598 := float32(v588 * v489)
+		v599 := float32(v586 * v491)
+		v600 := v598 - v599
+		v601 := float32(v586 * v490)
+		v602 := float32(v587 * v489)
+		v603 := v601 - v602
+		v604 := v590 + v597
+		v605 := v592 + v600
+		v606 := v594 + v603
+		pairs.Hint.X[lane] = v604
+		pairs.Hint.Y[lane] = v605
+		pairs.Hint.Z[lane] = v606
 	}
 }
 
@@ -1034,6 +1070,10 @@ func storeManifolds1Portable(count int, slots []soa.Ints, pairs []soa.Pair, fram
 		slots := &slots[item/16]
 		pairs := &pairs[item/16]
 		frames := &frames[item/16]
+		var var0 float32
+		var var1 float32
+		var var2 float32
+		var var3 float32
 		v0 := true
 		v1 := frames.Time[lane]
 		v2 := float32(0)
@@ -1301,261 +1341,651 @@ func storeManifolds1Portable(count int, slots []soa.Ints, pairs []soa.Pair, fram
 			v198 := frames.Rotation.Y[lane]
 			v199 := frames.Rotation.Z[lane]
 			v200 := frames.Rotation.W[lane]
-			v201 := int32(math.Float32bits(v197))
-			v202 := v201 ^ v56
-			v203 := math.Float32frombits(uint32(v202))
-			v204 := int32(math.Float32bits(v198))
-			v205 := v204 ^ v56
-			v206 := math.Float32frombits(uint32(v205))
-			v207 := int32(math.Float32bits(v199))
-			v208 := v207 ^ v56
-			v209 := math.Float32frombits(uint32(v208))
-			v210 := frames.PartA.X[lane]
-			v211 := frames.PartA.Y[lane]
-			v212 := frames.PartA.Z[lane]
-			v213 := frames.PartA.W[lane]
-			v214 := float32(v210 * v200)
-			v215 := float32(v211 * v200)
-			v216 := float32(v212 * v200)
-			v217 := float32(v213 * v203)
-			v218 := v214 + v217
-			v219 := float32(v213 * v206)
-			v220 := v215 + v219
-			v221 := float32(v213 * v209)
-			v222 := v216 + v221
-			v223 := float32(v206 * v212)
-			v224 := float32(v209 * v211)
-			v225 := v223 - v224
-			v226 := float32(v209 * v210)
-			v227 := float32(v203 * v212)
-			v228 := v226 - v227
-			v229 := float32(v203 * v211)
-			v230 := float32(v206 * v210)
-			v231 := v229 - v230
-			v232 := v218 + v225
-			v233 := v220 + v228
-			v234 := v222 + v231
-			v235 := float32(v200 * v213)
-			v236 := float32(v203 * v210)
-			v237 := float32(v206 * v211)
-			v238 := v236 + v237
-			v239 := float32(v209 * v212)
-			v240 := v238 + v239
-			v241 := v235 - v240
-			v242 := v232 + v232
-			v243 := v233 + v233
-			v244 := v234 + v234
-			v245 := float32(v242 * v232)
-			v246 := float32(v243 * v232)
-			v247 := float32(v244 * v232)
-			v248 := float32(v243 * v233)
-			v249 := float32(v244 * v233)
-			v250 := float32(v244 * v234)
-			v251 := float32(v242 * v241)
-			v252 := float32(v243 * v241)
-			v253 := float32(v244 * v241)
-			v254 := v248 + v250
-			v255 := v102 - v254
-			v256 := v246 + v253
-			v257 := v247 - v252
-			v258 := v246 - v253
-			v259 := v245 + v250
-			v260 := v102 - v259
-			v261 := v249 + v251
-			v262 := v247 + v252
-			v263 := v249 - v251
-			v264 := v245 + v248
-			v265 := v102 - v264
-			v266 := frames.Position.X[lane]
-			v267 := frames.Position.Y[lane]
-			v268 := frames.Position.Z[lane]
-			v269 := frames.PartB.X[lane]
-			v270 := frames.PartB.Y[lane]
-			v271 := frames.PartB.Z[lane]
-			v272 := float32(v198 * v271)
-			v273 := float32(v199 * v270)
-			v274 := v272 - v273
-			v275 := float32(v199 * v269)
-			v276 := float32(v197 * v271)
-			v277 := v275 - v276
-			v278 := float32(v197 * v270)
-			v279 := float32(v198 * v269)
-			v280 := v278 - v279
-			v281 := v274 + v274
-			v282 := v277 + v277
-			v283 := v280 + v280
-			v284 := float32(v200 * v281)
-			v285 := v269 + v284
-			v286 := float32(v200 * v282)
-			v287 := v270 + v286
-			v288 := float32(v200 * v283)
-			v289 := v271 + v288
-			v290 := float32(v198 * v283)
-			v291 := float32(v199 * v282)
-			v292 := v290 - v291
-			v293 := float32(v199 * v281)
-			v294 := float32(v197 * v283)
-			v295 := v293 - v294
-			v296 := float32(v197 * v282)
-			v297 := float32(v198 * v281)
-			v298 := v296 - v297
-			v299 := v285 + v292
-			v300 := v287 + v295
-			v301 := v289 + v298
-			v302 := v266 + v299
-			v303 := v267 + v300
-			v304 := v268 + v301
-			v305 := float32(v41 * v302)
-			v306 := float32(v42 * v303)
-			v307 := v305 + v306
-			v308 := float32(v43 * v304)
-			v309 := v307 + v308
-			v310 := pairs.Points[0].Position.X[lane]
-			v311 := pairs.Points[0].Position.Y[lane]
-			v312 := pairs.Points[0].Position.Z[lane]
-			v313 := pairs.Normal.X[lane]
-			v314 := pairs.Normal.Y[lane]
-			v315 := pairs.Normal.Z[lane]
-			v316 := float32(v196 * v313)
-			v317 := v310 + v316
-			v318 := float32(v196 * v314)
-			v319 := v311 + v318
-			v320 := float32(v196 * v315)
-			v321 := v312 + v320
-			v322 := float32(v317 * v255)
-			v323 := float32(v319 * v258)
-			v324 := v322 + v323
-			v325 := float32(v321 * v262)
-			v326 := v324 + v325
-			v327 := float32(v317 * v256)
-			v328 := float32(v319 * v260)
-			v329 := v327 + v328
-			v330 := float32(v321 * v263)
-			v331 := v329 + v330
-			v332 := float32(v317 * v257)
-			v333 := float32(v319 * v261)
-			v334 := v332 + v333
-			v335 := float32(v321 * v265)
-			v336 := v334 + v335
-			v337 := v326 + v269
-			v338 := v331 + v270
-			v339 := v336 + v271
-			v340 := pairs.Points[0].Separation[lane]
-			v341 := float32(v317 * v313)
-			v342 := float32(v319 * v314)
-			v343 := v341 + v342
-			v344 := float32(v321 * v315)
-			v345 := v343 + v344
-			v346 := v340 - v345
-			v347 := v346 - v309
-			v348 := &manifolds[max(v115, 0)]
-			v349 := v348.Forces[0]
-			v350 := int32(math.Float32bits(v349))
-			v351 := int32(0)
-			if v177 {
-				v351 = -1
+			v201 := frames.PartB.X[lane]
+			v202 := frames.PartB.Y[lane]
+			v203 := frames.PartB.Z[lane]
+			v204 := float32(v198 * v203)
+			v205 := float32(v199 * v202)
+			v206 := v204 - v205
+			v207 := float32(v199 * v201)
+			v208 := float32(v197 * v203)
+			v209 := v207 - v208
+			v210 := float32(v197 * v202)
+			v211 := float32(v198 * v201)
+			v212 := v210 - v211
+			v213 := v206 + v206
+			v214 := v209 + v209
+			v215 := v212 + v212
+			v216 := float32(v200 * v213)
+			v217 := v201 + v216
+			v218 := float32(v200 * v214)
+			v219 := v202 + v218
+			v220 := float32(v200 * v215)
+			v221 := v203 + v220
+			v222 := float32(v198 * v215)
+			v223 := float32(v199 * v214)
+			v224 := v222 - v223
+			v225 := float32(v199 * v213)
+			v226 := float32(v197 * v215)
+			v227 := v225 - v226
+			v228 := float32(v197 * v214)
+			v229 := float32(v198 * v213)
+			v230 := v228 - v229
+			v231 := v217 + v224
+			v232 := v219 + v227
+			v233 := v221 + v230
+			v234 := pairs.B.Kind[lane]
+			v235 := frames.Spin.X[lane]
+			v236 := frames.Spin.Y[lane]
+			v237 := frames.Spin.Z[lane]
+			v238 := frames.Advance.X[lane]
+			v239 := frames.Advance.Y[lane]
+			v240 := frames.Advance.Z[lane]
+			var0 = v238
+			var1 = v239
+			var2 = v240
+			var3 = v196
+			v245 := v234 == v124
+			v246 := v234 == v119
+			v247 := v234 == v121
+			v248 := v246 || v247
+			v249 := v248 || v245
+			v250 := pairs.A.Inner[lane]
+			v251 := pairs.B.Inner[lane]
+			v252 := v251
+			if v250 < v251 {
+				v252 = v250
 			}
-			v352 := v350 & v351
-			v353 := v61 == v61
-			v354 := int32(0)
-			if v353 {
-				v354 = -1
+			v253 := float32(0.04)
+			v254 := float32(v252 * v253)
+			v255 := v253
+			if v254 < v253 {
+				v255 = v254
 			}
-			v355 := v352 & v354
-			v356 := math.Float32frombits(uint32(v355))
-			v357 := v2 + v356
-			v358 := &manifolds[max(v115, 0)]
-			v359 := v358.Tangent.X
-			v360 := v358.Tangent.Y
-			v361 := v358.Tangent.Z
-			v362 := v358.Twist
-			v363 := &manifolds[max(v115, 0)]
-			v364 := v363.Anchor.X
-			v365 := v363.Anchor.Y
-			v366 := v363.Anchor.Z
-			v367 := v363.Depth
-			v368 := v2
-			if v177 {
-				v368 = v359
+			v256 := v46 < v255
+			v257 := float32(v238 * v238)
+			v258 := float32(v239 * v239)
+			v259 := v257 + v258
+			v260 := float32(v240 * v240)
+			v261 := v259 + v260
+			v262 := v2 < v261
+			v263 := !v262 && v256
+			v264 := v249 && v263
+			v265 := float32(v235 * v235)
+			v266 := float32(v236 * v236)
+			v267 := v265 + v266
+			v268 := float32(v237 * v237)
+			v269 := v267 + v268
+			v270 := float32(0.25)
+			v271 := v269 < v270
+			v272 := v264 && v271
+			v273 := v193 && v272
+			switch {
+			default:
+				if !v273 {
+					break
+				}
+				v276 := pairs.Normal.X[lane]
+				v277 := pairs.Normal.Y[lane]
+				v278 := pairs.Normal.Z[lane]
+				v279 := pairs.Rotation.X[lane]
+				v280 := pairs.Rotation.Y[lane]
+				v281 := pairs.Rotation.Z[lane]
+				v282 := pairs.Rotation.W[lane]
+				v283 := v279 + v279
+				v284 := v280 + v280
+				v285 := v281 + v281
+				v286 := float32(v283 * v279)
+				v287 := float32(v284 * v279)
+				v288 := float32(v285 * v280)
+				v289 := float32(v285 * v281)
+				v290 := float32(v283 * v282)
+				v291 := float32(v285 * v282)
+				v292 := v287 - v291
+				v293 := v286 + v289
+				v294 := v102 - v293
+				v295 := v288 + v290
+				v296 := frames.PartA.X[lane]
+				v297 := frames.PartA.Y[lane]
+				v298 := frames.PartA.Z[lane]
+				v299 := frames.PartA.W[lane]
+				v300 := float32(v236 * v298)
+				v301 := float32(v237 * v297)
+				v302 := v300 - v301
+				v303 := float32(v237 * v296)
+				v304 := float32(v235 * v298)
+				v305 := v303 - v304
+				v306 := float32(v235 * v297)
+				v307 := float32(v236 * v296)
+				v308 := v306 - v307
+				v309 := v302 + v302
+				v310 := v305 + v305
+				v311 := v308 + v308
+				v312 := float32(v299 * v309)
+				v313 := v235 + v312
+				v314 := float32(v299 * v310)
+				v315 := v236 + v314
+				v316 := float32(v299 * v311)
+				v317 := v237 + v316
+				v318 := float32(v310 * v298)
+				v319 := float32(v311 * v297)
+				v320 := v318 - v319
+				v321 := float32(v311 * v296)
+				v322 := float32(v309 * v298)
+				v323 := v321 - v322
+				v324 := float32(v309 * v297)
+				v325 := float32(v310 * v296)
+				v326 := v324 - v325
+				v327 := v313 + v320
+				v328 := v315 + v323
+				v329 := v317 + v326
+				v330 := float32(v276 * v292)
+				v331 := float32(v277 * v294)
+				v332 := v330 + v331
+				v333 := float32(v278 * v295)
+				v334 := v332 + v333
+				v335 := float32(v292 * v334)
+				v336 := float32(v294 * v334)
+				v337 := float32(v295 * v334)
+				v338 := v335 - v276
+				v339 := v336 - v277
+				v340 := v337 - v278
+				v341 := float32(v338 * v338)
+				v342 := float32(v339 * v339)
+				v343 := v341 + v342
+				v344 := float32(v340 * v340)
+				v345 := v343 + v344
+				v346 := float32(math.Sqrt(float64(v345)))
+				v347 := float32(v102 / v346)
+				v348 := float32(1e-30)
+				v349 := v348 < v346
+				v350 := int32(math.Float32bits(v347))
+				v351 := int32(0)
+				if v349 {
+					v351 = -1
+				}
+				v352 := v350 & v351
+				v353 := math.Float32frombits(uint32(v352))
+				v354 := float32(v338 * v353)
+				v355 := float32(v339 * v353)
+				v356 := float32(v340 * v353)
+				v357 := pairs.Points[0].Position.X[lane]
+				v358 := pairs.Points[0].Position.Y[lane]
+				v359 := pairs.Points[0].Position.Z[lane]
+				v360 := false
+				v361 := float32(v357 * v292)
+				v362 := float32(v358 * v294)
+				v363 := v361 + v362
+				v364 := float32(v359 * v295)
+				v365 := v363 + v364
+				v366 := float32(v365 * v292)
+				v367 := v357 - v366
+				v368 := float32(v365 * v294)
+				v369 := v358 - v368
+				v370 := float32(v365 * v295)
+				v371 := v359 - v370
+				v372 := pairs.Count[lane]
+				v373 := v61 < v372
+				v374 := float32(v367 * v354)
+				v375 := float32(v369 * v355)
+				v376 := v374 + v375
+				v377 := float32(v371 * v356)
+				v378 := v376 + v377
+				v379 := float32(v367 * v367)
+				v380 := float32(v369 * v369)
+				v381 := v379 + v380
+				v382 := float32(v371 * v371)
+				v383 := v381 + v382
+				v384 := float32(math.Sqrt(float64(v383)))
+				v385 := float32(v384 * v70)
+				v386 := v385 < v378
+				v387 := v373 && v386
+				v388 := v360 || v387
+				v389 := float32(v327 * v354)
+				v390 := float32(v328 * v355)
+				v391 := v389 + v390
+				v392 := float32(v329 * v356)
+				v393 := v391 + v392
+				v394 := float32(v334 * v393)
+				v395 := float32(v394 * v353)
+				v396 := float32(v327 * v292)
+				v397 := float32(v328 * v294)
+				v398 := v396 + v397
+				v399 := float32(v329 * v295)
+				v400 := v398 + v399
+				v401 := v395 + v400
+				v402 := float32(v401 * v292)
+				v403 := v327 - v402
+				v404 := float32(v401 * v294)
+				v405 := v328 - v404
+				v406 := float32(v401 * v295)
+				v407 := v329 - v406
+				v408 := float32(v405 * v359)
+				v409 := float32(v407 * v358)
+				v410 := v408 - v409
+				v411 := float32(v407 * v357)
+				v412 := float32(v403 * v359)
+				v413 := v411 - v412
+				v414 := float32(v403 * v358)
+				v415 := float32(v405 * v357)
+				v416 := v414 - v415
+				v417 := float32(v403 * v403)
+				v418 := float32(v405 * v405)
+				v419 := v417 + v418
+				v420 := float32(v407 * v407)
+				v421 := v419 + v420
+				v422 := float32(v421 * v270)
+				v423 := v422 + v102
+				v424 := float32(v102 / v423)
+				v425 := float32(v410 * v424)
+				v426 := float32(v413 * v424)
+				v427 := float32(v416 * v424)
+				v428 := float32(v425 * v276)
+				v429 := float32(v426 * v277)
+				v430 := v428 + v429
+				v431 := float32(v427 * v278)
+				v432 := v430 + v431
+				v433 := float32(v432 * v276)
+				v434 := v425 - v433
+				v435 := float32(v432 * v277)
+				v436 := v426 - v435
+				v437 := float32(v432 * v278)
+				v438 := v427 - v437
+				v439 := float32(v232 * v298)
+				v440 := float32(v233 * v297)
+				v441 := v439 - v440
+				v442 := float32(v233 * v296)
+				v443 := float32(v231 * v298)
+				v444 := v442 - v443
+				v445 := float32(v231 * v297)
+				v446 := float32(v232 * v296)
+				v447 := v445 - v446
+				v448 := v441 + v441
+				v449 := v444 + v444
+				v450 := v447 + v447
+				v451 := float32(v299 * v448)
+				v452 := v231 + v451
+				v453 := float32(v299 * v449)
+				v454 := v232 + v453
+				v455 := float32(v299 * v450)
+				v456 := v233 + v455
+				v457 := float32(v449 * v298)
+				v458 := float32(v450 * v297)
+				v459 := v457 - v458
+				v460 := float32(v450 * v296)
+				v461 := float32(v448 * v298)
+				v462 := v460 - v461
+				v463 := float32(v448 * v297)
+				v464 := float32(v449 * v296)
+				v465 := v463 - v464
+				v466 := v452 + v459
+				v467 := v454 + v462
+				v468 := v456 + v465
+				v469 := float32(v328 * v468)
+				v470 := float32(v329 * v467)
+				v471 := v469 - v470
+				v472 := float32(v329 * v466)
+				v473 := float32(v327 * v468)
+				v474 := v472 - v473
+				v475 := float32(v327 * v467)
+				v476 := float32(v328 * v466)
+				v477 := v475 - v476
+				v478 := float32(v327 * v327)
+				v479 := float32(v328 * v328)
+				v480 := v478 + v479
+				v481 := float32(v329 * v329)
+				v482 := v480 + v481
+				v483 := float32(v482 * v270)
+				v484 := v483 + v102
+				v485 := float32(v102 / v484)
+				v486 := float32(v471 * v485)
+				v487 := float32(v474 * v485)
+				v488 := float32(v477 * v485)
+				v489 := float32(v486 * v276)
+				v490 := float32(v487 * v277)
+				v491 := v489 + v490
+				v492 := float32(v488 * v278)
+				v493 := v491 + v492
+				v494 := float32(v493 * v276)
+				v495 := v486 - v494
+				v496 := float32(v493 * v277)
+				v497 := v487 - v496
+				v498 := float32(v493 * v278)
+				v499 := v488 - v498
+				v500 := v434 + v495
+				v501 := v436 + v497
+				v502 := v438 + v499
+				v503 := frames.Glide.X[lane]
+				v504 := frames.Glide.Y[lane]
+				v505 := frames.Glide.Z[lane]
+				v506 := v500
+				if v245 {
+					v506 = v503
+				}
+				v507 := v501
+				if v245 {
+					v507 = v504
+				}
+				v508 := v502
+				if v245 {
+					v508 = v505
+				}
+				v509 := float32(v297 * v508)
+				v510 := float32(v298 * v507)
+				v511 := v509 - v510
+				v512 := float32(v298 * v506)
+				v513 := float32(v296 * v508)
+				v514 := v512 - v513
+				v515 := float32(v296 * v507)
+				v516 := float32(v297 * v506)
+				v517 := v515 - v516
+				v518 := v511 + v511
+				v519 := v514 + v514
+				v520 := v517 + v517
+				v521 := float32(v299 * v518)
+				v522 := v506 + v521
+				v523 := float32(v299 * v519)
+				v524 := v507 + v523
+				v525 := float32(v299 * v520)
+				v526 := v508 + v525
+				v527 := float32(v297 * v520)
+				v528 := float32(v298 * v519)
+				v529 := v527 - v528
+				v530 := float32(v298 * v518)
+				v531 := float32(v296 * v520)
+				v532 := v530 - v531
+				v533 := float32(v296 * v519)
+				v534 := float32(v297 * v518)
+				v535 := v533 - v534
+				v536 := v522 + v529
+				v537 := v524 + v532
+				v538 := v526 + v535
+				v539 := float32(0.01)
+				v540 := v539 < v346
+				v541 := v388 && v540
+				v542 := v245 || v541
+				v543 := math.Float32frombits(uint32(v56))
+				v544 := var0
+				v545 := var1
+				v546 := var2
+				v547 := var3
+				v548 := v544
+				if v542 {
+					v548 = v536
+				}
+				v549 := v545
+				if v542 {
+					v549 = v537
+				}
+				v550 := v546
+				if v542 {
+					v550 = v538
+				}
+				v551 := v547
+				if v542 {
+					v551 = v543
+				}
+				var0 = v548
+				var1 = v549
+				var2 = v550
+				var3 = v551
 			}
-			v369 := v2
+			v557 := var0
+			v558 := var1
+			v559 := var2
+			v560 := var3
+			v561 := int32(math.Float32bits(v197))
+			v562 := v561 ^ v56
+			v563 := math.Float32frombits(uint32(v562))
+			v564 := int32(math.Float32bits(v198))
+			v565 := v564 ^ v56
+			v566 := math.Float32frombits(uint32(v565))
+			v567 := int32(math.Float32bits(v199))
+			v568 := v567 ^ v56
+			v569 := math.Float32frombits(uint32(v568))
+			v570 := frames.PartA.X[lane]
+			v571 := frames.PartA.Y[lane]
+			v572 := frames.PartA.Z[lane]
+			v573 := frames.PartA.W[lane]
+			v574 := float32(v570 * v200)
+			v575 := float32(v571 * v200)
+			v576 := float32(v572 * v200)
+			v577 := float32(v573 * v563)
+			v578 := v574 + v577
+			v579 := float32(v573 * v566)
+			v580 := v575 + v579
+			v581 := float32(v573 * v569)
+			v582 := v576 + v581
+			v583 := float32(v566 * v572)
+			v584 := float32(v569 * v571)
+			v585 := v583 - v584
+			v586 := float32(v569 * v570)
+			v587 := float32(v563 * v572)
+			v588 := v586 - v587
+			v589 := float32(v563 * v571)
+			v590 := float32(v566 * v570)
+			v591 := v589 - v590
+			v592 := v578 + v585
+			v593 := v580 + v588
+			v594 := v582 + v591
+			v595 := float32(v200 * v573)
+			v596 := float32(v563 * v570)
+			v597 := float32(v566 * v571)
+			v598 := v596 + v597
+			v599 := float32(v569 * v572)
+			v600 := v598 + v599
+			v601 := v595 - v600
+			v602 := v592 + v592
+			v603 := v593 + v593
+			v604 := v594 + v594
+			v605 := float32(v602 * v592)
+			v606 := float32(v603 * v592)
+			v607 := float32(v604 * v592)
+			v608 := float32(v603 * v593)
+			v609 := float32(v604 * v593)
+			v610 := float32(v604 * v594)
+			v611 := float32(v602 * v601)
+			v612 := float32(v603 * v601)
+			v613 := float32(v604 * v601)
+			v614 := v608 + v610
+			v615 := v102 - v614
+			v616 := v606 + v613
+			v617 := v607 - v612
+			v618 := v606 - v613
+			v619 := v605 + v610
+			v620 := v102 - v619
+			v621 := v609 + v611
+			v622 := v607 + v612
+			v623 := v609 - v611
+			v624 := v605 + v608
+			v625 := v102 - v624
+			v626 := frames.Position.X[lane]
+			v627 := frames.Position.Y[lane]
+			v628 := frames.Position.Z[lane]
+			v629 := frames.PartB.X[lane]
+			v630 := frames.PartB.Y[lane]
+			v631 := frames.PartB.Z[lane]
+			v632 := float32(v198 * v631)
+			v633 := float32(v199 * v630)
+			v634 := v632 - v633
+			v635 := float32(v199 * v629)
+			v636 := float32(v197 * v631)
+			v637 := v635 - v636
+			v638 := float32(v197 * v630)
+			v639 := float32(v198 * v629)
+			v640 := v638 - v639
+			v641 := v634 + v634
+			v642 := v637 + v637
+			v643 := v640 + v640
+			v644 := float32(v200 * v641)
+			v645 := v629 + v644
+			v646 := float32(v200 * v642)
+			v647 := v630 + v646
+			v648 := float32(v200 * v643)
+			v649 := v631 + v648
+			v650 := float32(v198 * v643)
+			v651 := float32(v199 * v642)
+			v652 := v650 - v651
+			v653 := float32(v199 * v641)
+			v654 := float32(v197 * v643)
+			v655 := v653 - v654
+			v656 := float32(v197 * v642)
+			v657 := float32(v198 * v641)
+			v658 := v656 - v657
+			v659 := v645 + v652
+			v660 := v647 + v655
+			v661 := v649 + v658
+			v662 := v626 + v659
+			v663 := v627 + v660
+			v664 := v628 + v661
+			v665 := float32(v41 * v662)
+			v666 := float32(v42 * v663)
+			v667 := v665 + v666
+			v668 := float32(v43 * v664)
+			v669 := v667 + v668
+			v670 := pairs.Points[0].Position.X[lane]
+			v671 := pairs.Points[0].Position.Y[lane]
+			v672 := pairs.Points[0].Position.Z[lane]
+			v673 := pairs.Normal.X[lane]
+			v674 := pairs.Normal.Y[lane]
+			v675 := pairs.Normal.Z[lane]
+			v676 := float32(v196 * v673)
+			v677 := v670 + v676
+			v678 := float32(v196 * v674)
+			v679 := v671 + v678
+			v680 := float32(v196 * v675)
+			v681 := v672 + v680
+			v682 := float32(v677 * v615)
+			v683 := float32(v679 * v618)
+			v684 := v682 + v683
+			v685 := float32(v681 * v622)
+			v686 := v684 + v685
+			v687 := float32(v677 * v616)
+			v688 := float32(v679 * v620)
+			v689 := v687 + v688
+			v690 := float32(v681 * v623)
+			v691 := v689 + v690
+			v692 := float32(v677 * v617)
+			v693 := float32(v679 * v621)
+			v694 := v692 + v693
+			v695 := float32(v681 * v625)
+			v696 := v694 + v695
+			v697 := v686 + v629
+			v698 := v691 + v630
+			v699 := v696 + v631
+			v700 := pairs.Points[0].Separation[lane]
+			v701 := float32(v677 * v673)
+			v702 := float32(v679 * v674)
+			v703 := v701 + v702
+			v704 := float32(v681 * v675)
+			v705 := v703 + v704
+			v706 := v700 - v705
+			v707 := v706 - v669
+			v708 := &manifolds[max(v115, 0)]
+			v709 := v708.Forces[0]
+			v710 := int32(math.Float32bits(v709))
+			v711 := int32(0)
 			if v177 {
-				v369 = v360
+				v711 = -1
 			}
-			v370 := v2
-			if v177 {
-				v370 = v361
+			v712 := v710 & v711
+			v713 := v61 == v61
+			v714 := int32(0)
+			if v713 {
+				v714 = -1
 			}
-			v371 := v2
+			v715 := v712 & v714
+			v716 := math.Float32frombits(uint32(v715))
+			v717 := v2 + v716
+			v718 := &manifolds[max(v115, 0)]
+			v719 := v718.Tangent.X
+			v720 := v718.Tangent.Y
+			v721 := v718.Tangent.Z
+			v722 := v718.Twist
+			v723 := &manifolds[max(v115, 0)]
+			v724 := v723.Anchor.X
+			v725 := v723.Anchor.Y
+			v726 := v723.Anchor.Z
+			v727 := v723.Depth
+			v728 := v2
 			if v177 {
-				v371 = v362
+				v728 = v719
 			}
-			v372 := v2
+			v729 := v2
 			if v177 {
-				v372 = v364
+				v729 = v720
 			}
-			v373 := v2
+			v730 := v2
 			if v177 {
-				v373 = v365
+				v730 = v721
 			}
-			v374 := v2
+			v731 := v2
 			if v177 {
-				v374 = v366
+				v731 = v722
 			}
-			v375 := v2
+			v732 := v2
 			if v177 {
-				v375 = v367
+				v732 = v724
+			}
+			v733 := v2
+			if v177 {
+				v733 = v725
+			}
+			v734 := v2
+			if v177 {
+				v734 = v726
+			}
+			v735 := v2
+			if v177 {
+				v735 = v727
 			}
 			if v115 >= 0 {
 				record := &manifolds[v115]
-				record.Points[0].Core.X = v337
-				record.Points[0].Core.Y = v338
-				record.Points[0].Core.Z = v339
-				record.Points[0].Offset = v347
+				record.Points[0].Core.X = v697
+				record.Points[0].Core.Y = v698
+				record.Points[0].Core.Z = v699
+				record.Points[0].Offset = v707
 			}
-			v377 := frames.Advance.X[lane]
-			v378 := frames.Advance.Y[lane]
-			v379 := frames.Advance.Z[lane]
-			v380 := pairs.A.Inner[lane]
-			v381 := pairs.B.Inner[lane]
-			v382 := v381
-			if v380 < v381 {
-				v382 = v380
+			v737 := pairs.A.Inner[lane]
+			v738 := pairs.B.Inner[lane]
+			v739 := v738
+			if v737 < v738 {
+				v739 = v737
 			}
 			if v115 >= 0 {
 				record := &manifolds[v115]
 				record.Normal.X = v41
 				record.Normal.Y = v42
 				record.Normal.Z = v43
-				record.Radius = v196
+				record.Radius = v560
 			}
 			if v115 >= 0 {
 				record := &manifolds[v115]
-				record.Advance.X = v377
-				record.Advance.Y = v378
-				record.Advance.Z = v379
-				record.Size = v382
+				record.Advance.X = v557
+				record.Advance.Y = v558
+				record.Advance.Z = v559
+				record.Size = v739
 			}
 			if v115 >= 0 {
 				record := &manifolds[v115]
-				record.Forces[0] = v357
+				record.Forces[0] = v717
 				record.Forces[1] = v2
 				record.Forces[2] = v2
 				record.Forces[3] = v2
 			}
 			if v115 >= 0 {
 				record := &manifolds[v115]
-				record.Tangent.X = v368
-				record.Tangent.Y = v369
-				record.Tangent.Z = v370
-				record.Twist = v371
+				record.Tangent.X = v728
+				record.Tangent.Y = v729
+				record.Tangent.Z = v730
+				record.Twist = v731
 			}
 			if v115 >= 0 {
 				record := &manifolds[v115]
-				record.Anchor.X = v372
-				record.Anchor.Y = v373
-				record.Anchor.Z = v374
-				record.Depth = v375
+				record.Anchor.X = v732
+				record.Anchor.Y = v733
+				record.Anchor.Z = v734
+				record.Depth = v735
 			}
 		}
 	}
@@ -1567,6 +1997,10 @@ func storeManifolds2Portable(count int, slots []soa.Ints, pairs []soa.Pair, fram
 		slots := &slots[item/16]
 		pairs := &pairs[item/16]
 		frames := &frames[item/16]
+		var var0 float32
+		var var1 float32
+		var var2 float32
+		var var3 float32
 		v0 := true
 		v1 := frames.Time[lane]
 		v2 := float32(0)
@@ -1845,400 +2279,833 @@ func storeManifolds2Portable(count int, slots []soa.Ints, pairs []soa.Pair, fram
 			v203 := frames.Rotation.Y[lane]
 			v204 := frames.Rotation.Z[lane]
 			v205 := frames.Rotation.W[lane]
-			v206 := int32(math.Float32bits(v202))
-			v207 := v206 ^ v61
-			v208 := math.Float32frombits(uint32(v207))
-			v209 := int32(math.Float32bits(v203))
-			v210 := v209 ^ v61
-			v211 := math.Float32frombits(uint32(v210))
-			v212 := int32(math.Float32bits(v204))
-			v213 := v212 ^ v61
-			v214 := math.Float32frombits(uint32(v213))
-			v215 := frames.PartA.X[lane]
-			v216 := frames.PartA.Y[lane]
-			v217 := frames.PartA.Z[lane]
-			v218 := frames.PartA.W[lane]
-			v219 := float32(v215 * v205)
-			v220 := float32(v216 * v205)
-			v221 := float32(v217 * v205)
-			v222 := float32(v218 * v208)
-			v223 := v219 + v222
-			v224 := float32(v218 * v211)
-			v225 := v220 + v224
-			v226 := float32(v218 * v214)
-			v227 := v221 + v226
-			v228 := float32(v211 * v217)
-			v229 := float32(v214 * v216)
-			v230 := v228 - v229
-			v231 := float32(v214 * v215)
-			v232 := float32(v208 * v217)
-			v233 := v231 - v232
-			v234 := float32(v208 * v216)
-			v235 := float32(v211 * v215)
-			v236 := v234 - v235
-			v237 := v223 + v230
-			v238 := v225 + v233
-			v239 := v227 + v236
-			v240 := float32(v205 * v218)
-			v241 := float32(v208 * v215)
-			v242 := float32(v211 * v216)
-			v243 := v241 + v242
-			v244 := float32(v214 * v217)
-			v245 := v243 + v244
-			v246 := v240 - v245
-			v247 := v237 + v237
-			v248 := v238 + v238
-			v249 := v239 + v239
-			v250 := float32(v247 * v237)
-			v251 := float32(v248 * v237)
-			v252 := float32(v249 * v237)
-			v253 := float32(v248 * v238)
-			v254 := float32(v249 * v238)
-			v255 := float32(v249 * v239)
-			v256 := float32(v247 * v246)
-			v257 := float32(v248 * v246)
-			v258 := float32(v249 * v246)
-			v259 := v253 + v255
-			v260 := v107 - v259
-			v261 := v251 + v258
-			v262 := v252 - v257
-			v263 := v251 - v258
-			v264 := v250 + v255
-			v265 := v107 - v264
-			v266 := v254 + v256
-			v267 := v252 + v257
-			v268 := v254 - v256
-			v269 := v250 + v253
-			v270 := v107 - v269
-			v271 := frames.Position.X[lane]
-			v272 := frames.Position.Y[lane]
-			v273 := frames.Position.Z[lane]
-			v274 := frames.PartB.X[lane]
-			v275 := frames.PartB.Y[lane]
-			v276 := frames.PartB.Z[lane]
-			v277 := float32(v203 * v276)
-			v278 := float32(v204 * v275)
-			v279 := v277 - v278
-			v280 := float32(v204 * v274)
-			v281 := float32(v202 * v276)
-			v282 := v280 - v281
-			v283 := float32(v202 * v275)
-			v284 := float32(v203 * v274)
-			v285 := v283 - v284
-			v286 := v279 + v279
-			v287 := v282 + v282
-			v288 := v285 + v285
-			v289 := float32(v205 * v286)
-			v290 := v274 + v289
-			v291 := float32(v205 * v287)
-			v292 := v275 + v291
-			v293 := float32(v205 * v288)
-			v294 := v276 + v293
-			v295 := float32(v203 * v288)
-			v296 := float32(v204 * v287)
-			v297 := v295 - v296
-			v298 := float32(v204 * v286)
-			v299 := float32(v202 * v288)
-			v300 := v298 - v299
-			v301 := float32(v202 * v287)
-			v302 := float32(v203 * v286)
-			v303 := v301 - v302
-			v304 := v290 + v297
-			v305 := v292 + v300
-			v306 := v294 + v303
-			v307 := v271 + v304
-			v308 := v272 + v305
-			v309 := v273 + v306
-			v310 := float32(v41 * v307)
-			v311 := float32(v42 * v308)
-			v312 := v310 + v311
-			v313 := float32(v43 * v309)
-			v314 := v312 + v313
-			v315 := pairs.Points[0].Position.X[lane]
-			v316 := pairs.Points[0].Position.Y[lane]
-			v317 := pairs.Points[0].Position.Z[lane]
-			v318 := pairs.Normal.X[lane]
-			v319 := pairs.Normal.Y[lane]
-			v320 := pairs.Normal.Z[lane]
-			v321 := float32(v201 * v318)
-			v322 := v315 + v321
-			v323 := float32(v201 * v319)
-			v324 := v316 + v323
-			v325 := float32(v201 * v320)
-			v326 := v317 + v325
-			v327 := float32(v322 * v260)
-			v328 := float32(v324 * v263)
-			v329 := v327 + v328
-			v330 := float32(v326 * v267)
-			v331 := v329 + v330
-			v332 := float32(v322 * v261)
-			v333 := float32(v324 * v265)
-			v334 := v332 + v333
-			v335 := float32(v326 * v268)
-			v336 := v334 + v335
-			v337 := float32(v322 * v262)
-			v338 := float32(v324 * v266)
-			v339 := v337 + v338
-			v340 := float32(v326 * v270)
-			v341 := v339 + v340
-			v342 := v331 + v274
-			v343 := v336 + v275
-			v344 := v341 + v276
-			v345 := pairs.Points[0].Separation[lane]
-			v346 := float32(v322 * v318)
-			v347 := float32(v324 * v319)
-			v348 := v346 + v347
-			v349 := float32(v326 * v320)
-			v350 := v348 + v349
-			v351 := v345 - v350
-			v352 := v351 - v314
-			v353 := pairs.Points[1].Position.X[lane]
-			v354 := pairs.Points[1].Position.Y[lane]
-			v355 := pairs.Points[1].Position.Z[lane]
-			v356 := v353 + v321
-			v357 := v354 + v323
-			v358 := v355 + v325
-			v359 := float32(v356 * v260)
-			v360 := float32(v357 * v263)
-			v361 := v359 + v360
-			v362 := float32(v358 * v267)
-			v363 := v361 + v362
-			v364 := float32(v356 * v261)
-			v365 := float32(v357 * v265)
-			v366 := v364 + v365
-			v367 := float32(v358 * v268)
-			v368 := v366 + v367
-			v369 := float32(v356 * v262)
-			v370 := float32(v357 * v266)
-			v371 := v369 + v370
-			v372 := float32(v358 * v270)
-			v373 := v371 + v372
-			v374 := v363 + v274
-			v375 := v368 + v275
-			v376 := v373 + v276
-			v377 := pairs.Points[1].Separation[lane]
-			v378 := float32(v356 * v318)
-			v379 := float32(v357 * v319)
-			v380 := v378 + v379
-			v381 := float32(v358 * v320)
-			v382 := v380 + v381
-			v383 := v377 - v382
-			v384 := v383 - v314
-			v385 := v5 < v116
-			v386 := float32(1e+30)
-			v387 := v342
-			if v385 {
-				v387 = v374
+			v206 := frames.PartB.X[lane]
+			v207 := frames.PartB.Y[lane]
+			v208 := frames.PartB.Z[lane]
+			v209 := float32(v203 * v208)
+			v210 := float32(v204 * v207)
+			v211 := v209 - v210
+			v212 := float32(v204 * v206)
+			v213 := float32(v202 * v208)
+			v214 := v212 - v213
+			v215 := float32(v202 * v207)
+			v216 := float32(v203 * v206)
+			v217 := v215 - v216
+			v218 := v211 + v211
+			v219 := v214 + v214
+			v220 := v217 + v217
+			v221 := float32(v205 * v218)
+			v222 := v206 + v221
+			v223 := float32(v205 * v219)
+			v224 := v207 + v223
+			v225 := float32(v205 * v220)
+			v226 := v208 + v225
+			v227 := float32(v203 * v220)
+			v228 := float32(v204 * v219)
+			v229 := v227 - v228
+			v230 := float32(v204 * v218)
+			v231 := float32(v202 * v220)
+			v232 := v230 - v231
+			v233 := float32(v202 * v219)
+			v234 := float32(v203 * v218)
+			v235 := v233 - v234
+			v236 := v222 + v229
+			v237 := v224 + v232
+			v238 := v226 + v235
+			v239 := pairs.B.Kind[lane]
+			v240 := frames.Spin.X[lane]
+			v241 := frames.Spin.Y[lane]
+			v242 := frames.Spin.Z[lane]
+			v243 := frames.Advance.X[lane]
+			v244 := frames.Advance.Y[lane]
+			v245 := frames.Advance.Z[lane]
+			var0 = v243
+			var1 = v244
+			var2 = v245
+			var3 = v201
+			v250 := v239 == v129
+			v251 := v239 == v124
+			v252 := v239 == v126
+			v253 := v251 || v252
+			v254 := v253 || v250
+			v255 := pairs.A.Inner[lane]
+			v256 := pairs.B.Inner[lane]
+			v257 := v256
+			if v255 < v256 {
+				v257 = v255
 			}
-			v388 := v343
-			if v385 {
-				v388 = v375
+			v258 := float32(0.04)
+			v259 := float32(v257 * v258)
+			v260 := v258
+			if v259 < v258 {
+				v260 = v259
 			}
-			v389 := v344
-			if v385 {
-				v389 = v376
+			v261 := v51 < v260
+			v262 := float32(v243 * v243)
+			v263 := float32(v244 * v244)
+			v264 := v262 + v263
+			v265 := float32(v245 * v245)
+			v266 := v264 + v265
+			v267 := v2 < v266
+			v268 := !v267 && v261
+			v269 := v254 && v268
+			v270 := float32(v240 * v240)
+			v271 := float32(v241 * v241)
+			v272 := v270 + v271
+			v273 := float32(v242 * v242)
+			v274 := v272 + v273
+			v275 := float32(0.25)
+			v276 := v274 < v275
+			v277 := v269 && v276
+			v278 := v198 && v277
+			switch {
+			default:
+				if !v278 {
+					break
+				}
+				v281 := pairs.Normal.X[lane]
+				v282 := pairs.Normal.Y[lane]
+				v283 := pairs.Normal.Z[lane]
+				v284 := pairs.Rotation.X[lane]
+				v285 := pairs.Rotation.Y[lane]
+				v286 := pairs.Rotation.Z[lane]
+				v287 := pairs.Rotation.W[lane]
+				v288 := v284 + v284
+				v289 := v285 + v285
+				v290 := v286 + v286
+				v291 := float32(v288 * v284)
+				v292 := float32(v289 * v284)
+				v293 := float32(v290 * v285)
+				v294 := float32(v290 * v286)
+				v295 := float32(v288 * v287)
+				v296 := float32(v290 * v287)
+				v297 := v292 - v296
+				v298 := v291 + v294
+				v299 := v107 - v298
+				v300 := v293 + v295
+				v301 := frames.PartA.X[lane]
+				v302 := frames.PartA.Y[lane]
+				v303 := frames.PartA.Z[lane]
+				v304 := frames.PartA.W[lane]
+				v305 := float32(v241 * v303)
+				v306 := float32(v242 * v302)
+				v307 := v305 - v306
+				v308 := float32(v242 * v301)
+				v309 := float32(v240 * v303)
+				v310 := v308 - v309
+				v311 := float32(v240 * v302)
+				v312 := float32(v241 * v301)
+				v313 := v311 - v312
+				v314 := v307 + v307
+				v315 := v310 + v310
+				v316 := v313 + v313
+				v317 := float32(v304 * v314)
+				v318 := v240 + v317
+				v319 := float32(v304 * v315)
+				v320 := v241 + v319
+				v321 := float32(v304 * v316)
+				v322 := v242 + v321
+				v323 := float32(v315 * v303)
+				v324 := float32(v316 * v302)
+				v325 := v323 - v324
+				v326 := float32(v316 * v301)
+				v327 := float32(v314 * v303)
+				v328 := v326 - v327
+				v329 := float32(v314 * v302)
+				v330 := float32(v315 * v301)
+				v331 := v329 - v330
+				v332 := v318 + v325
+				v333 := v320 + v328
+				v334 := v322 + v331
+				v335 := float32(v281 * v297)
+				v336 := float32(v282 * v299)
+				v337 := v335 + v336
+				v338 := float32(v283 * v300)
+				v339 := v337 + v338
+				v340 := float32(v297 * v339)
+				v341 := float32(v299 * v339)
+				v342 := float32(v300 * v339)
+				v343 := v340 - v281
+				v344 := v341 - v282
+				v345 := v342 - v283
+				v346 := float32(v343 * v343)
+				v347 := float32(v344 * v344)
+				v348 := v346 + v347
+				v349 := float32(v345 * v345)
+				v350 := v348 + v349
+				v351 := float32(math.Sqrt(float64(v350)))
+				v352 := float32(v107 / v351)
+				v353 := float32(1e-30)
+				v354 := v353 < v351
+				v355 := int32(math.Float32bits(v352))
+				v356 := int32(0)
+				if v354 {
+					v356 = -1
+				}
+				v357 := v355 & v356
+				v358 := math.Float32frombits(uint32(v357))
+				v359 := float32(v343 * v358)
+				v360 := float32(v344 * v358)
+				v361 := float32(v345 * v358)
+				v362 := pairs.Points[0].Position.X[lane]
+				v363 := pairs.Points[0].Position.Y[lane]
+				v364 := pairs.Points[0].Position.Z[lane]
+				v365 := false
+				v366 := float32(v362 * v297)
+				v367 := float32(v363 * v299)
+				v368 := v366 + v367
+				v369 := float32(v364 * v300)
+				v370 := v368 + v369
+				v371 := float32(v370 * v297)
+				v372 := v362 - v371
+				v373 := float32(v370 * v299)
+				v374 := v363 - v373
+				v375 := float32(v370 * v300)
+				v376 := v364 - v375
+				v377 := pairs.Count[lane]
+				v378 := v66 < v377
+				v379 := float32(v372 * v359)
+				v380 := float32(v374 * v360)
+				v381 := v379 + v380
+				v382 := float32(v376 * v361)
+				v383 := v381 + v382
+				v384 := float32(v372 * v372)
+				v385 := float32(v374 * v374)
+				v386 := v384 + v385
+				v387 := float32(v376 * v376)
+				v388 := v386 + v387
+				v389 := float32(math.Sqrt(float64(v388)))
+				v390 := float32(v389 * v75)
+				v391 := v390 < v383
+				v392 := v378 && v391
+				v393 := v365 || v392
+				v394 := pairs.Points[1].Position.X[lane]
+				v395 := pairs.Points[1].Position.Y[lane]
+				v396 := pairs.Points[1].Position.Z[lane]
+				v397 := float32(v394 * v297)
+				v398 := float32(v395 * v299)
+				v399 := v397 + v398
+				v400 := float32(v396 * v300)
+				v401 := v399 + v400
+				v402 := float32(v401 * v297)
+				v403 := v394 - v402
+				v404 := float32(v401 * v299)
+				v405 := v395 - v404
+				v406 := float32(v401 * v300)
+				v407 := v396 - v406
+				v408 := v5 < v377
+				v409 := float32(v403 * v359)
+				v410 := float32(v405 * v360)
+				v411 := v409 + v410
+				v412 := float32(v407 * v361)
+				v413 := v411 + v412
+				v414 := float32(v403 * v403)
+				v415 := float32(v405 * v405)
+				v416 := v414 + v415
+				v417 := float32(v407 * v407)
+				v418 := v416 + v417
+				v419 := float32(math.Sqrt(float64(v418)))
+				v420 := float32(v419 * v75)
+				v421 := v420 < v413
+				v422 := v408 && v421
+				v423 := !v393 && v422
+				v424 := v362
+				if v423 {
+					v424 = v394
+				}
+				v425 := v363
+				if v423 {
+					v425 = v395
+				}
+				v426 := v364
+				if v423 {
+					v426 = v396
+				}
+				v427 := v393 || v422
+				v428 := float32(v332 * v359)
+				v429 := float32(v333 * v360)
+				v430 := v428 + v429
+				v431 := float32(v334 * v361)
+				v432 := v430 + v431
+				v433 := float32(v339 * v432)
+				v434 := float32(v433 * v358)
+				v435 := float32(v332 * v297)
+				v436 := float32(v333 * v299)
+				v437 := v435 + v436
+				v438 := float32(v334 * v300)
+				v439 := v437 + v438
+				v440 := v434 + v439
+				v441 := float32(v440 * v297)
+				v442 := v332 - v441
+				v443 := float32(v440 * v299)
+				v444 := v333 - v443
+				v445 := float32(v440 * v300)
+				v446 := v334 - v445
+				v447 := float32(v444 * v426)
+				v448 := float32(v446 * v425)
+				v449 := v447 - v448
+				v450 := float32(v446 * v424)
+				v451 := float32(v442 * v426)
+				v452 := v450 - v451
+				v453 := float32(v442 * v425)
+				v454 := float32(v444 * v424)
+				v455 := v453 - v454
+				v456 := float32(v442 * v442)
+				v457 := float32(v444 * v444)
+				v458 := v456 + v457
+				v459 := float32(v446 * v446)
+				v460 := v458 + v459
+				v461 := float32(v460 * v275)
+				v462 := v461 + v107
+				v463 := float32(v107 / v462)
+				v464 := float32(v449 * v463)
+				v465 := float32(v452 * v463)
+				v466 := float32(v455 * v463)
+				v467 := float32(v464 * v281)
+				v468 := float32(v465 * v282)
+				v469 := v467 + v468
+				v470 := float32(v466 * v283)
+				v471 := v469 + v470
+				v472 := float32(v471 * v281)
+				v473 := v464 - v472
+				v474 := float32(v471 * v282)
+				v475 := v465 - v474
+				v476 := float32(v471 * v283)
+				v477 := v466 - v476
+				v478 := float32(v237 * v303)
+				v479 := float32(v238 * v302)
+				v480 := v478 - v479
+				v481 := float32(v238 * v301)
+				v482 := float32(v236 * v303)
+				v483 := v481 - v482
+				v484 := float32(v236 * v302)
+				v485 := float32(v237 * v301)
+				v486 := v484 - v485
+				v487 := v480 + v480
+				v488 := v483 + v483
+				v489 := v486 + v486
+				v490 := float32(v304 * v487)
+				v491 := v236 + v490
+				v492 := float32(v304 * v488)
+				v493 := v237 + v492
+				v494 := float32(v304 * v489)
+				v495 := v238 + v494
+				v496 := float32(v488 * v303)
+				v497 := float32(v489 * v302)
+				v498 := v496 - v497
+				v499 := float32(v489 * v301)
+				v500 := float32(v487 * v303)
+				v501 := v499 - v500
+				v502 := float32(v487 * v302)
+				v503 := float32(v488 * v301)
+				v504 := v502 - v503
+				v505 := v491 + v498
+				v506 := v493 + v501
+				v507 := v495 + v504
+				v508 := float32(v333 * v507)
+				v509 := float32(v334 * v506)
+				v510 := v508 - v509
+				v511 := float32(v334 * v505)
+				v512 := float32(v332 * v507)
+				v513 := v511 - v512
+				v514 := float32(v332 * v506)
+				v515 := float32(v333 * v505)
+				v516 := v514 - v515
+				v517 := float32(v332 * v332)
+				v518 := float32(v333 * v333)
+				v519 := v517 + v518
+				v520 := float32(v334 * v334)
+				v521 := v519 + v520
+				v522 := float32(v521 * v275)
+				v523 := v522 + v107
+				v524 := float32(v107 / v523)
+				v525 := float32(v510 * v524)
+				v526 := float32(v513 * v524)
+				v527 := float32(v516 * v524)
+				v528 := float32(v525 * v281)
+				v529 := float32(v526 * v282)
+				v530 := v528 + v529
+				v531 := float32(v527 * v283)
+				v532 := v530 + v531
+				v533 := float32(v532 * v281)
+				v534 := v525 - v533
+				v535 := float32(v532 * v282)
+				v536 := v526 - v535
+				v537 := float32(v532 * v283)
+				v538 := v527 - v537
+				v539 := v473 + v534
+				v540 := v475 + v536
+				v541 := v477 + v538
+				v542 := frames.Glide.X[lane]
+				v543 := frames.Glide.Y[lane]
+				v544 := frames.Glide.Z[lane]
+				v545 := v539
+				if v250 {
+					v545 = v542
+				}
+				v546 := v540
+				if v250 {
+					v546 = v543
+				}
+				v547 := v541
+				if v250 {
+					v547 = v544
+				}
+				v548 := float32(v302 * v547)
+				v549 := float32(v303 * v546)
+				v550 := v548 - v549
+				v551 := float32(v303 * v545)
+				v552 := float32(v301 * v547)
+				v553 := v551 - v552
+				v554 := float32(v301 * v546)
+				v555 := float32(v302 * v545)
+				v556 := v554 - v555
+				v557 := v550 + v550
+				v558 := v553 + v553
+				v559 := v556 + v556
+				v560 := float32(v304 * v557)
+				v561 := v545 + v560
+				v562 := float32(v304 * v558)
+				v563 := v546 + v562
+				v564 := float32(v304 * v559)
+				v565 := v547 + v564
+				v566 := float32(v302 * v559)
+				v567 := float32(v303 * v558)
+				v568 := v566 - v567
+				v569 := float32(v303 * v557)
+				v570 := float32(v301 * v559)
+				v571 := v569 - v570
+				v572 := float32(v301 * v558)
+				v573 := float32(v302 * v557)
+				v574 := v572 - v573
+				v575 := v561 + v568
+				v576 := v563 + v571
+				v577 := v565 + v574
+				v578 := float32(0.01)
+				v579 := v578 < v351
+				v580 := v427 && v579
+				v581 := v250 || v580
+				v582 := math.Float32frombits(uint32(v61))
+				v583 := var0
+				v584 := var1
+				v585 := var2
+				v586 := var3
+				v587 := v583
+				if v581 {
+					v587 = v575
+				}
+				v588 := v584
+				if v581 {
+					v588 = v576
+				}
+				v589 := v585
+				if v581 {
+					v589 = v577
+				}
+				v590 := v586
+				if v581 {
+					v590 = v582
+				}
+				var0 = v587
+				var1 = v588
+				var2 = v589
+				var3 = v590
 			}
-			v390 := v386
-			if v385 {
-				v390 = v384
+			v596 := var0
+			v597 := var1
+			v598 := var2
+			v599 := var3
+			v600 := int32(math.Float32bits(v202))
+			v601 := v600 ^ v61
+			v602 := math.Float32frombits(uint32(v601))
+			v603 := int32(math.Float32bits(v203))
+			v604 := v603 ^ v61
+			v605 := math.Float32frombits(uint32(v604))
+			v606 := int32(math.Float32bits(v204))
+			v607 := v606 ^ v61
+			v608 := math.Float32frombits(uint32(v607))
+			v609 := frames.PartA.X[lane]
+			v610 := frames.PartA.Y[lane]
+			v611 := frames.PartA.Z[lane]
+			v612 := frames.PartA.W[lane]
+			v613 := float32(v609 * v205)
+			v614 := float32(v610 * v205)
+			v615 := float32(v611 * v205)
+			v616 := float32(v612 * v602)
+			v617 := v613 + v616
+			v618 := float32(v612 * v605)
+			v619 := v614 + v618
+			v620 := float32(v612 * v608)
+			v621 := v615 + v620
+			v622 := float32(v605 * v611)
+			v623 := float32(v608 * v610)
+			v624 := v622 - v623
+			v625 := float32(v608 * v609)
+			v626 := float32(v602 * v611)
+			v627 := v625 - v626
+			v628 := float32(v602 * v610)
+			v629 := float32(v605 * v609)
+			v630 := v628 - v629
+			v631 := v617 + v624
+			v632 := v619 + v627
+			v633 := v621 + v630
+			v634 := float32(v205 * v612)
+			v635 := float32(v602 * v609)
+			v636 := float32(v605 * v610)
+			v637 := v635 + v636
+			v638 := float32(v608 * v611)
+			v639 := v637 + v638
+			v640 := v634 - v639
+			v641 := v631 + v631
+			v642 := v632 + v632
+			v643 := v633 + v633
+			v644 := float32(v641 * v631)
+			v645 := float32(v642 * v631)
+			v646 := float32(v643 * v631)
+			v647 := float32(v642 * v632)
+			v648 := float32(v643 * v632)
+			v649 := float32(v643 * v633)
+			v650 := float32(v641 * v640)
+			v651 := float32(v642 * v640)
+			v652 := float32(v643 * v640)
+			v653 := v647 + v649
+			v654 := v107 - v653
+			v655 := v645 + v652
+			v656 := v646 - v651
+			v657 := v645 - v652
+			v658 := v644 + v649
+			v659 := v107 - v658
+			v660 := v648 + v650
+			v661 := v646 + v651
+			v662 := v648 - v650
+			v663 := v644 + v647
+			v664 := v107 - v663
+			v665 := frames.Position.X[lane]
+			v666 := frames.Position.Y[lane]
+			v667 := frames.Position.Z[lane]
+			v668 := frames.PartB.X[lane]
+			v669 := frames.PartB.Y[lane]
+			v670 := frames.PartB.Z[lane]
+			v671 := float32(v203 * v670)
+			v672 := float32(v204 * v669)
+			v673 := v671 - v672
+			v674 := float32(v204 * v668)
+			v675 := float32(v202 * v670)
+			v676 := v674 - v675
+			v677 := float32(v202 * v669)
+			v678 := float32(v203 * v668)
+			v679 := v677 - v678
+			v680 := v673 + v673
+			v681 := v676 + v676
+			v682 := v679 + v679
+			v683 := float32(v205 * v680)
+			v684 := v668 + v683
+			v685 := float32(v205 * v681)
+			v686 := v669 + v685
+			v687 := float32(v205 * v682)
+			v688 := v670 + v687
+			v689 := float32(v203 * v682)
+			v690 := float32(v204 * v681)
+			v691 := v689 - v690
+			v692 := float32(v204 * v680)
+			v693 := float32(v202 * v682)
+			v694 := v692 - v693
+			v695 := float32(v202 * v681)
+			v696 := float32(v203 * v680)
+			v697 := v695 - v696
+			v698 := v684 + v691
+			v699 := v686 + v694
+			v700 := v688 + v697
+			v701 := v665 + v698
+			v702 := v666 + v699
+			v703 := v667 + v700
+			v704 := float32(v41 * v701)
+			v705 := float32(v42 * v702)
+			v706 := v704 + v705
+			v707 := float32(v43 * v703)
+			v708 := v706 + v707
+			v709 := pairs.Points[0].Position.X[lane]
+			v710 := pairs.Points[0].Position.Y[lane]
+			v711 := pairs.Points[0].Position.Z[lane]
+			v712 := pairs.Normal.X[lane]
+			v713 := pairs.Normal.Y[lane]
+			v714 := pairs.Normal.Z[lane]
+			v715 := float32(v201 * v712)
+			v716 := v709 + v715
+			v717 := float32(v201 * v713)
+			v718 := v710 + v717
+			v719 := float32(v201 * v714)
+			v720 := v711 + v719
+			v721 := float32(v716 * v654)
+			v722 := float32(v718 * v657)
+			v723 := v721 + v722
+			v724 := float32(v720 * v661)
+			v725 := v723 + v724
+			v726 := float32(v716 * v655)
+			v727 := float32(v718 * v659)
+			v728 := v726 + v727
+			v729 := float32(v720 * v662)
+			v730 := v728 + v729
+			v731 := float32(v716 * v656)
+			v732 := float32(v718 * v660)
+			v733 := v731 + v732
+			v734 := float32(v720 * v664)
+			v735 := v733 + v734
+			v736 := v725 + v668
+			v737 := v730 + v669
+			v738 := v735 + v670
+			v739 := pairs.Points[0].Separation[lane]
+			v740 := float32(v716 * v712)
+			v741 := float32(v718 * v713)
+			v742 := v740 + v741
+			v743 := float32(v720 * v714)
+			v744 := v742 + v743
+			v745 := v739 - v744
+			v746 := v745 - v708
+			v747 := pairs.Points[1].Position.X[lane]
+			v748 := pairs.Points[1].Position.Y[lane]
+			v749 := pairs.Points[1].Position.Z[lane]
+			v750 := v747 + v715
+			v751 := v748 + v717
+			v752 := v749 + v719
+			v753 := float32(v750 * v654)
+			v754 := float32(v751 * v657)
+			v755 := v753 + v754
+			v756 := float32(v752 * v661)
+			v757 := v755 + v756
+			v758 := float32(v750 * v655)
+			v759 := float32(v751 * v659)
+			v760 := v758 + v759
+			v761 := float32(v752 * v662)
+			v762 := v760 + v761
+			v763 := float32(v750 * v656)
+			v764 := float32(v751 * v660)
+			v765 := v763 + v764
+			v766 := float32(v752 * v664)
+			v767 := v765 + v766
+			v768 := v757 + v668
+			v769 := v762 + v669
+			v770 := v767 + v670
+			v771 := pairs.Points[1].Separation[lane]
+			v772 := float32(v750 * v712)
+			v773 := float32(v751 * v713)
+			v774 := v772 + v773
+			v775 := float32(v752 * v714)
+			v776 := v774 + v775
+			v777 := v771 - v776
+			v778 := v777 - v708
+			v779 := v5 < v116
+			v780 := float32(1e+30)
+			v781 := v736
+			if v779 {
+				v781 = v768
 			}
-			v391 := &manifolds[max(v120, 0)]
-			v392 := v391.Points[0].Core.X
-			v393 := v391.Points[0].Core.Y
-			v394 := v391.Points[0].Core.Z
-			v395 := v342 - v392
-			v396 := v343 - v393
-			v397 := v344 - v394
-			v398 := float32(v395 * v395)
-			v399 := float32(v396 * v396)
-			v400 := v398 + v399
-			v401 := float32(v397 * v397)
-			v402 := v400 + v401
-			v403 := v387 - v392
-			v404 := v388 - v393
-			v405 := v389 - v394
-			v406 := float32(v403 * v403)
-			v407 := float32(v404 * v404)
-			v408 := v406 + v407
-			v409 := float32(v405 * v405)
-			v410 := v408 + v409
-			v411 := v410 < v402
-			v412 := v66
-			if v411 {
-				v412 = v5
+			v782 := v737
+			if v779 {
+				v782 = v769
 			}
-			v413 := &manifolds[max(v120, 0)]
-			v414 := v413.Forces[0]
-			v415 := int32(math.Float32bits(v414))
-			v416 := int32(0)
+			v783 := v738
+			if v779 {
+				v783 = v770
+			}
+			v784 := v780
+			if v779 {
+				v784 = v778
+			}
+			v785 := &manifolds[max(v120, 0)]
+			v786 := v785.Points[0].Core.X
+			v787 := v785.Points[0].Core.Y
+			v788 := v785.Points[0].Core.Z
+			v789 := v736 - v786
+			v790 := v737 - v787
+			v791 := v738 - v788
+			v792 := float32(v789 * v789)
+			v793 := float32(v790 * v790)
+			v794 := v792 + v793
+			v795 := float32(v791 * v791)
+			v796 := v794 + v795
+			v797 := v781 - v786
+			v798 := v782 - v787
+			v799 := v783 - v788
+			v800 := float32(v797 * v797)
+			v801 := float32(v798 * v798)
+			v802 := v800 + v801
+			v803 := float32(v799 * v799)
+			v804 := v802 + v803
+			v805 := v804 < v796
+			v806 := v66
+			if v805 {
+				v806 = v5
+			}
+			v807 := &manifolds[max(v120, 0)]
+			v808 := v807.Forces[0]
+			v809 := int32(math.Float32bits(v808))
+			v810 := int32(0)
 			if v182 {
-				v416 = -1
+				v810 = -1
 			}
-			v417 := v415 & v416
-			v418 := v412 == v66
-			v419 := int32(0)
-			if v418 {
-				v419 = -1
+			v811 := v809 & v810
+			v812 := v806 == v66
+			v813 := int32(0)
+			if v812 {
+				v813 = -1
 			}
-			v420 := v417 & v419
-			v421 := math.Float32frombits(uint32(v420))
-			v422 := v2 + v421
-			v423 := v412 == v5
-			v424 := int32(0)
-			if v423 {
-				v424 = -1
+			v814 := v811 & v813
+			v815 := math.Float32frombits(uint32(v814))
+			v816 := v2 + v815
+			v817 := v806 == v5
+			v818 := int32(0)
+			if v817 {
+				v818 = -1
 			}
-			v425 := v417 & v424
-			v426 := math.Float32frombits(uint32(v425))
-			v427 := v2 + v426
-			v428 := &manifolds[max(v120, 0)]
-			v429 := v428.Points[1].Core.X
-			v430 := v428.Points[1].Core.Y
-			v431 := v428.Points[1].Core.Z
-			v432 := v342 - v429
-			v433 := v343 - v430
-			v434 := v344 - v431
-			v435 := float32(v432 * v432)
-			v436 := float32(v433 * v433)
-			v437 := v435 + v436
-			v438 := float32(v434 * v434)
-			v439 := v437 + v438
-			v440 := v387 - v429
-			v441 := v388 - v430
-			v442 := v389 - v431
-			v443 := float32(v440 * v440)
-			v444 := float32(v441 * v441)
-			v445 := v443 + v444
-			v446 := float32(v442 * v442)
-			v447 := v445 + v446
-			v448 := v447 < v439
-			v449 := v66
-			if v448 {
-				v449 = v5
+			v819 := v811 & v818
+			v820 := math.Float32frombits(uint32(v819))
+			v821 := v2 + v820
+			v822 := &manifolds[max(v120, 0)]
+			v823 := v822.Points[1].Core.X
+			v824 := v822.Points[1].Core.Y
+			v825 := v822.Points[1].Core.Z
+			v826 := v736 - v823
+			v827 := v737 - v824
+			v828 := v738 - v825
+			v829 := float32(v826 * v826)
+			v830 := float32(v827 * v827)
+			v831 := v829 + v830
+			v832 := float32(v828 * v828)
+			v833 := v831 + v832
+			v834 := v781 - v823
+			v835 := v782 - v824
+			v836 := v783 - v825
+			v837 := float32(v834 * v834)
+			v838 := float32(v835 * v835)
+			v839 := v837 + v838
+			v840 := float32(v836 * v836)
+			v841 := v839 + v840
+			v842 := v841 < v833
+			v843 := v66
+			if v842 {
+				v843 = v5
 			}
-			v450 := v413.Forces[1]
-			v451 := v5 < v170
-			v452 := int32(math.Float32bits(v450))
-			v453 := int32(0)
-			if v451 {
-				v453 = -1
+			v844 := v807.Forces[1]
+			v845 := v5 < v170
+			v846 := int32(math.Float32bits(v844))
+			v847 := int32(0)
+			if v845 {
+				v847 = -1
 			}
-			v454 := v452 & v453
-			v455 := v449 == v66
-			v456 := int32(0)
-			if v455 {
-				v456 = -1
+			v848 := v846 & v847
+			v849 := v843 == v66
+			v850 := int32(0)
+			if v849 {
+				v850 = -1
 			}
-			v457 := v454 & v456
-			v458 := math.Float32frombits(uint32(v457))
-			v459 := v422 + v458
-			v460 := v449 == v5
-			v461 := int32(0)
-			if v460 {
-				v461 = -1
+			v851 := v848 & v850
+			v852 := math.Float32frombits(uint32(v851))
+			v853 := v816 + v852
+			v854 := v843 == v5
+			v855 := int32(0)
+			if v854 {
+				v855 = -1
 			}
-			v462 := v454 & v461
-			v463 := math.Float32frombits(uint32(v462))
-			v464 := v427 + v463
-			v465 := &manifolds[max(v120, 0)]
-			v466 := v465.Tangent.X
-			v467 := v465.Tangent.Y
-			v468 := v465.Tangent.Z
-			v469 := v465.Twist
-			v470 := &manifolds[max(v120, 0)]
-			v471 := v470.Anchor.X
-			v472 := v470.Anchor.Y
-			v473 := v470.Anchor.Z
-			v474 := v470.Depth
-			v475 := v2
+			v856 := v848 & v855
+			v857 := math.Float32frombits(uint32(v856))
+			v858 := v821 + v857
+			v859 := &manifolds[max(v120, 0)]
+			v860 := v859.Tangent.X
+			v861 := v859.Tangent.Y
+			v862 := v859.Tangent.Z
+			v863 := v859.Twist
+			v864 := &manifolds[max(v120, 0)]
+			v865 := v864.Anchor.X
+			v866 := v864.Anchor.Y
+			v867 := v864.Anchor.Z
+			v868 := v864.Depth
+			v869 := v2
 			if v182 {
-				v475 = v466
+				v869 = v860
 			}
-			v476 := v2
+			v870 := v2
 			if v182 {
-				v476 = v467
+				v870 = v861
 			}
-			v477 := v2
+			v871 := v2
 			if v182 {
-				v477 = v468
+				v871 = v862
 			}
-			v478 := v2
+			v872 := v2
 			if v182 {
-				v478 = v469
+				v872 = v863
 			}
-			v479 := v2
+			v873 := v2
 			if v182 {
-				v479 = v471
+				v873 = v865
 			}
-			v480 := v2
+			v874 := v2
 			if v182 {
-				v480 = v472
+				v874 = v866
 			}
-			v481 := v2
+			v875 := v2
 			if v182 {
-				v481 = v473
+				v875 = v867
 			}
-			v482 := v2
+			v876 := v2
 			if v182 {
-				v482 = v474
+				v876 = v868
 			}
 			if v120 >= 0 {
 				record := &manifolds[v120]
-				record.Points[0].Core.X = v342
-				record.Points[0].Core.Y = v343
-				record.Points[0].Core.Z = v344
-				record.Points[0].Offset = v352
+				record.Points[0].Core.X = v736
+				record.Points[0].Core.Y = v737
+				record.Points[0].Core.Z = v738
+				record.Points[0].Offset = v746
 			}
 			if v120 >= 0 {
 				record := &manifolds[v120]
-				record.Points[1].Core.X = v387
-				record.Points[1].Core.Y = v388
-				record.Points[1].Core.Z = v389
-				record.Points[1].Offset = v390
+				record.Points[1].Core.X = v781
+				record.Points[1].Core.Y = v782
+				record.Points[1].Core.Z = v783
+				record.Points[1].Offset = v784
 			}
-			v485 := frames.Advance.X[lane]
-			v486 := frames.Advance.Y[lane]
-			v487 := frames.Advance.Z[lane]
-			v488 := pairs.A.Inner[lane]
-			v489 := pairs.B.Inner[lane]
-			v490 := v489
-			if v488 < v489 {
-				v490 = v488
+			v879 := pairs.A.Inner[lane]
+			v880 := pairs.B.Inner[lane]
+			v881 := v880
+			if v879 < v880 {
+				v881 = v879
 			}
 			if v120 >= 0 {
 				record := &manifolds[v120]
 				record.Normal.X = v41
 				record.Normal.Y = v42
 				record.Normal.Z = v43
-				record.Radius = v201
+				record.Radius = v599
 			}
 			if v120 >= 0 {
 				record := &manifolds[v120]
-				record.Advance.X = v485
-				record.Advance.Y = v486
-				record.Advance.Z = v487
-				record.Size = v490
+				record.Advance.X = v596
+				record.Advance.Y = v597
+				record.Advance.Z = v598
+				record.Size = v881
 			}
 			if v120 >= 0 {
 				record := &manifolds[v120]
-				record.Forces[0] = v459
-				record.Forces[1] = v464
+				record.Forces[0] = v853
+				record.Forces[1] = v858
 				record.Forces[2] = v2
 				record.Forces[3] = v2
 			}
 			if v120 >= 0 {
 				record := &manifolds[v120]
-				record.Tangent.X = v475
-				record.Tangent.Y = v476
-				record.Tangent.Z = v477
-				record.Twist = v478
+				record.Tangent.X = v869
+				record.Tangent.Y = v870
+				record.Tangent.Z = v871
+				record.Twist = v872
 			}
 			if v120 >= 0 {
 				record := &manifolds[v120]
-				record.Anchor.X = v479
-				record.Anchor.Y = v480
-				record.Anchor.Z = v481
-				record.Depth = v482
+				record.Anchor.X = v873
+				record.Anchor.Y = v874
+				record.Anchor.Z = v875
+				record.Depth = v876
 			}
 		}
 	}
@@ -2250,6 +3117,10 @@ func storeManifolds4Portable(count int, slots []soa.Ints, pairs []soa.Pair, fram
 		slots := &slots[item/16]
 		pairs := &pairs[item/16]
 		frames := &frames[item/16]
+		var var0 float32
+		var var1 float32
+		var var2 float32
+		var var3 float32
 		v0 := true
 		v1 := frames.Time[lane]
 		v2 := float32(0)
@@ -2548,810 +3419,1329 @@ func storeManifolds4Portable(count int, slots []soa.Ints, pairs []soa.Pair, fram
 			v211 := frames.Rotation.Y[lane]
 			v212 := frames.Rotation.Z[lane]
 			v213 := frames.Rotation.W[lane]
-			v214 := int32(math.Float32bits(v210))
-			v215 := v214 ^ v71
-			v216 := math.Float32frombits(uint32(v215))
-			v217 := int32(math.Float32bits(v211))
-			v218 := v217 ^ v71
-			v219 := math.Float32frombits(uint32(v218))
-			v220 := int32(math.Float32bits(v212))
-			v221 := v220 ^ v71
-			v222 := math.Float32frombits(uint32(v221))
-			v223 := frames.PartA.X[lane]
-			v224 := frames.PartA.Y[lane]
-			v225 := frames.PartA.Z[lane]
-			v226 := frames.PartA.W[lane]
-			v227 := float32(v223 * v213)
-			v228 := float32(v224 * v213)
-			v229 := float32(v225 * v213)
-			v230 := float32(v226 * v216)
-			v231 := v227 + v230
-			v232 := float32(v226 * v219)
-			v233 := v228 + v232
-			v234 := float32(v226 * v222)
-			v235 := v229 + v234
-			v236 := float32(v219 * v225)
-			v237 := float32(v222 * v224)
-			v238 := v236 - v237
-			v239 := float32(v222 * v223)
-			v240 := float32(v216 * v225)
-			v241 := v239 - v240
-			v242 := float32(v216 * v224)
-			v243 := float32(v219 * v223)
-			v244 := v242 - v243
-			v245 := v231 + v238
-			v246 := v233 + v241
-			v247 := v235 + v244
-			v248 := float32(v213 * v226)
-			v249 := float32(v216 * v223)
-			v250 := float32(v219 * v224)
-			v251 := v249 + v250
-			v252 := float32(v222 * v225)
-			v253 := v251 + v252
-			v254 := v248 - v253
-			v255 := v245 + v245
-			v256 := v246 + v246
-			v257 := v247 + v247
-			v258 := float32(v255 * v245)
-			v259 := float32(v256 * v245)
-			v260 := float32(v257 * v245)
-			v261 := float32(v256 * v246)
-			v262 := float32(v257 * v246)
-			v263 := float32(v257 * v247)
-			v264 := float32(v255 * v254)
-			v265 := float32(v256 * v254)
-			v266 := float32(v257 * v254)
-			v267 := v261 + v263
-			v268 := v117 - v267
-			v269 := v259 + v266
-			v270 := v260 - v265
-			v271 := v259 - v266
-			v272 := v258 + v263
-			v273 := v117 - v272
-			v274 := v262 + v264
-			v275 := v260 + v265
-			v276 := v262 - v264
-			v277 := v258 + v261
-			v278 := v117 - v277
-			v279 := frames.Position.X[lane]
-			v280 := frames.Position.Y[lane]
-			v281 := frames.Position.Z[lane]
-			v282 := frames.PartB.X[lane]
-			v283 := frames.PartB.Y[lane]
-			v284 := frames.PartB.Z[lane]
-			v285 := float32(v211 * v284)
-			v286 := float32(v212 * v283)
-			v287 := v285 - v286
-			v288 := float32(v212 * v282)
-			v289 := float32(v210 * v284)
-			v290 := v288 - v289
-			v291 := float32(v210 * v283)
-			v292 := float32(v211 * v282)
-			v293 := v291 - v292
-			v294 := v287 + v287
-			v295 := v290 + v290
-			v296 := v293 + v293
-			v297 := float32(v213 * v294)
-			v298 := v282 + v297
-			v299 := float32(v213 * v295)
-			v300 := v283 + v299
-			v301 := float32(v213 * v296)
-			v302 := v284 + v301
-			v303 := float32(v211 * v296)
-			v304 := float32(v212 * v295)
-			v305 := v303 - v304
-			v306 := float32(v212 * v294)
-			v307 := float32(v210 * v296)
-			v308 := v306 - v307
-			v309 := float32(v210 * v295)
-			v310 := float32(v211 * v294)
-			v311 := v309 - v310
-			v312 := v298 + v305
-			v313 := v300 + v308
-			v314 := v302 + v311
-			v315 := v279 + v312
-			v316 := v280 + v313
-			v317 := v281 + v314
-			v318 := float32(v41 * v315)
-			v319 := float32(v42 * v316)
-			v320 := v318 + v319
-			v321 := float32(v43 * v317)
-			v322 := v320 + v321
-			v323 := pairs.Points[0].Position.X[lane]
-			v324 := pairs.Points[0].Position.Y[lane]
-			v325 := pairs.Points[0].Position.Z[lane]
-			v326 := pairs.Normal.X[lane]
-			v327 := pairs.Normal.Y[lane]
-			v328 := pairs.Normal.Z[lane]
-			v329 := float32(v209 * v326)
-			v330 := v323 + v329
-			v331 := float32(v209 * v327)
-			v332 := v324 + v331
-			v333 := float32(v209 * v328)
-			v334 := v325 + v333
-			v335 := float32(v330 * v268)
-			v336 := float32(v332 * v271)
-			v337 := v335 + v336
-			v338 := float32(v334 * v275)
-			v339 := v337 + v338
-			v340 := float32(v330 * v269)
-			v341 := float32(v332 * v273)
-			v342 := v340 + v341
-			v343 := float32(v334 * v276)
-			v344 := v342 + v343
-			v345 := float32(v330 * v270)
-			v346 := float32(v332 * v274)
-			v347 := v345 + v346
-			v348 := float32(v334 * v278)
-			v349 := v347 + v348
-			v350 := v339 + v282
-			v351 := v344 + v283
-			v352 := v349 + v284
-			v353 := pairs.Points[0].Separation[lane]
-			v354 := float32(v330 * v326)
-			v355 := float32(v332 * v327)
-			v356 := v354 + v355
-			v357 := float32(v334 * v328)
-			v358 := v356 + v357
-			v359 := v353 - v358
-			v360 := v359 - v322
-			v361 := pairs.Points[1].Position.X[lane]
-			v362 := pairs.Points[1].Position.Y[lane]
-			v363 := pairs.Points[1].Position.Z[lane]
-			v364 := v361 + v329
-			v365 := v362 + v331
-			v366 := v363 + v333
-			v367 := float32(v364 * v268)
-			v368 := float32(v365 * v271)
-			v369 := v367 + v368
-			v370 := float32(v366 * v275)
-			v371 := v369 + v370
-			v372 := float32(v364 * v269)
-			v373 := float32(v365 * v273)
-			v374 := v372 + v373
-			v375 := float32(v366 * v276)
-			v376 := v374 + v375
-			v377 := float32(v364 * v270)
-			v378 := float32(v365 * v274)
-			v379 := v377 + v378
-			v380 := float32(v366 * v278)
-			v381 := v379 + v380
-			v382 := v371 + v282
-			v383 := v376 + v283
-			v384 := v381 + v284
-			v385 := pairs.Points[1].Separation[lane]
-			v386 := float32(v364 * v326)
-			v387 := float32(v365 * v327)
-			v388 := v386 + v387
-			v389 := float32(v366 * v328)
-			v390 := v388 + v389
-			v391 := v385 - v390
-			v392 := v391 - v322
-			v393 := v5 < v126
-			v394 := float32(1e+30)
-			v395 := v350
-			if v393 {
-				v395 = v382
+			v214 := frames.PartB.X[lane]
+			v215 := frames.PartB.Y[lane]
+			v216 := frames.PartB.Z[lane]
+			v217 := float32(v211 * v216)
+			v218 := float32(v212 * v215)
+			v219 := v217 - v218
+			v220 := float32(v212 * v214)
+			v221 := float32(v210 * v216)
+			v222 := v220 - v221
+			v223 := float32(v210 * v215)
+			v224 := float32(v211 * v214)
+			v225 := v223 - v224
+			v226 := v219 + v219
+			v227 := v222 + v222
+			v228 := v225 + v225
+			v229 := float32(v213 * v226)
+			v230 := v214 + v229
+			v231 := float32(v213 * v227)
+			v232 := v215 + v231
+			v233 := float32(v213 * v228)
+			v234 := v216 + v233
+			v235 := float32(v211 * v228)
+			v236 := float32(v212 * v227)
+			v237 := v235 - v236
+			v238 := float32(v212 * v226)
+			v239 := float32(v210 * v228)
+			v240 := v238 - v239
+			v241 := float32(v210 * v227)
+			v242 := float32(v211 * v226)
+			v243 := v241 - v242
+			v244 := v230 + v237
+			v245 := v232 + v240
+			v246 := v234 + v243
+			v247 := pairs.B.Kind[lane]
+			v248 := frames.Spin.X[lane]
+			v249 := frames.Spin.Y[lane]
+			v250 := frames.Spin.Z[lane]
+			v251 := frames.Advance.X[lane]
+			v252 := frames.Advance.Y[lane]
+			v253 := frames.Advance.Z[lane]
+			var0 = v251
+			var1 = v252
+			var2 = v253
+			var3 = v209
+			v258 := v247 == v137
+			v259 := v247 == v57
+			v260 := v247 == v45
+			v261 := v259 || v260
+			v262 := v261 || v258
+			v263 := pairs.A.Inner[lane]
+			v264 := pairs.B.Inner[lane]
+			v265 := v264
+			if v263 < v264 {
+				v265 = v263
 			}
-			v396 := v351
-			if v393 {
-				v396 = v383
+			v266 := float32(0.04)
+			v267 := float32(v265 * v266)
+			v268 := v266
+			if v267 < v266 {
+				v268 = v267
 			}
-			v397 := v352
-			if v393 {
-				v397 = v384
+			v269 := v61 < v268
+			v270 := float32(v251 * v251)
+			v271 := float32(v252 * v252)
+			v272 := v270 + v271
+			v273 := float32(v253 * v253)
+			v274 := v272 + v273
+			v275 := v2 < v274
+			v276 := !v275 && v269
+			v277 := v262 && v276
+			v278 := float32(v248 * v248)
+			v279 := float32(v249 * v249)
+			v280 := v278 + v279
+			v281 := float32(v250 * v250)
+			v282 := v280 + v281
+			v283 := float32(0.25)
+			v284 := v282 < v283
+			v285 := v277 && v284
+			v286 := v206 && v285
+			switch {
+			default:
+				if !v286 {
+					break
+				}
+				v289 := pairs.Normal.X[lane]
+				v290 := pairs.Normal.Y[lane]
+				v291 := pairs.Normal.Z[lane]
+				v292 := pairs.Rotation.X[lane]
+				v293 := pairs.Rotation.Y[lane]
+				v294 := pairs.Rotation.Z[lane]
+				v295 := pairs.Rotation.W[lane]
+				v296 := v292 + v292
+				v297 := v293 + v293
+				v298 := v294 + v294
+				v299 := float32(v296 * v292)
+				v300 := float32(v297 * v292)
+				v301 := float32(v298 * v293)
+				v302 := float32(v298 * v294)
+				v303 := float32(v296 * v295)
+				v304 := float32(v298 * v295)
+				v305 := v300 - v304
+				v306 := v299 + v302
+				v307 := v117 - v306
+				v308 := v301 + v303
+				v309 := frames.PartA.X[lane]
+				v310 := frames.PartA.Y[lane]
+				v311 := frames.PartA.Z[lane]
+				v312 := frames.PartA.W[lane]
+				v313 := float32(v249 * v311)
+				v314 := float32(v250 * v310)
+				v315 := v313 - v314
+				v316 := float32(v250 * v309)
+				v317 := float32(v248 * v311)
+				v318 := v316 - v317
+				v319 := float32(v248 * v310)
+				v320 := float32(v249 * v309)
+				v321 := v319 - v320
+				v322 := v315 + v315
+				v323 := v318 + v318
+				v324 := v321 + v321
+				v325 := float32(v312 * v322)
+				v326 := v248 + v325
+				v327 := float32(v312 * v323)
+				v328 := v249 + v327
+				v329 := float32(v312 * v324)
+				v330 := v250 + v329
+				v331 := float32(v323 * v311)
+				v332 := float32(v324 * v310)
+				v333 := v331 - v332
+				v334 := float32(v324 * v309)
+				v335 := float32(v322 * v311)
+				v336 := v334 - v335
+				v337 := float32(v322 * v310)
+				v338 := float32(v323 * v309)
+				v339 := v337 - v338
+				v340 := v326 + v333
+				v341 := v328 + v336
+				v342 := v330 + v339
+				v343 := float32(v289 * v305)
+				v344 := float32(v290 * v307)
+				v345 := v343 + v344
+				v346 := float32(v291 * v308)
+				v347 := v345 + v346
+				v348 := float32(v305 * v347)
+				v349 := float32(v307 * v347)
+				v350 := float32(v308 * v347)
+				v351 := v348 - v289
+				v352 := v349 - v290
+				v353 := v350 - v291
+				v354 := float32(v351 * v351)
+				v355 := float32(v352 * v352)
+				v356 := v354 + v355
+				v357 := float32(v353 * v353)
+				v358 := v356 + v357
+				v359 := float32(math.Sqrt(float64(v358)))
+				v360 := float32(v117 / v359)
+				v361 := float32(1e-30)
+				v362 := v361 < v359
+				v363 := int32(math.Float32bits(v360))
+				v364 := int32(0)
+				if v362 {
+					v364 = -1
+				}
+				v365 := v363 & v364
+				v366 := math.Float32frombits(uint32(v365))
+				v367 := float32(v351 * v366)
+				v368 := float32(v352 * v366)
+				v369 := float32(v353 * v366)
+				v370 := pairs.Points[0].Position.X[lane]
+				v371 := pairs.Points[0].Position.Y[lane]
+				v372 := pairs.Points[0].Position.Z[lane]
+				v373 := false
+				v374 := float32(v370 * v305)
+				v375 := float32(v371 * v307)
+				v376 := v374 + v375
+				v377 := float32(v372 * v308)
+				v378 := v376 + v377
+				v379 := float32(v378 * v305)
+				v380 := v370 - v379
+				v381 := float32(v378 * v307)
+				v382 := v371 - v381
+				v383 := float32(v378 * v308)
+				v384 := v372 - v383
+				v385 := pairs.Count[lane]
+				v386 := v76 < v385
+				v387 := float32(v380 * v367)
+				v388 := float32(v382 * v368)
+				v389 := v387 + v388
+				v390 := float32(v384 * v369)
+				v391 := v389 + v390
+				v392 := float32(v380 * v380)
+				v393 := float32(v382 * v382)
+				v394 := v392 + v393
+				v395 := float32(v384 * v384)
+				v396 := v394 + v395
+				v397 := float32(math.Sqrt(float64(v396)))
+				v398 := float32(v397 * v85)
+				v399 := v398 < v391
+				v400 := v386 && v399
+				v401 := v373 || v400
+				v402 := pairs.Points[1].Position.X[lane]
+				v403 := pairs.Points[1].Position.Y[lane]
+				v404 := pairs.Points[1].Position.Z[lane]
+				v405 := float32(v402 * v305)
+				v406 := float32(v403 * v307)
+				v407 := v405 + v406
+				v408 := float32(v404 * v308)
+				v409 := v407 + v408
+				v410 := float32(v409 * v305)
+				v411 := v402 - v410
+				v412 := float32(v409 * v307)
+				v413 := v403 - v412
+				v414 := float32(v409 * v308)
+				v415 := v404 - v414
+				v416 := v5 < v385
+				v417 := float32(v411 * v367)
+				v418 := float32(v413 * v368)
+				v419 := v417 + v418
+				v420 := float32(v415 * v369)
+				v421 := v419 + v420
+				v422 := float32(v411 * v411)
+				v423 := float32(v413 * v413)
+				v424 := v422 + v423
+				v425 := float32(v415 * v415)
+				v426 := v424 + v425
+				v427 := float32(math.Sqrt(float64(v426)))
+				v428 := float32(v427 * v85)
+				v429 := v428 < v421
+				v430 := v416 && v429
+				v431 := !v401 && v430
+				v432 := v370
+				if v431 {
+					v432 = v402
+				}
+				v433 := v371
+				if v431 {
+					v433 = v403
+				}
+				v434 := v372
+				if v431 {
+					v434 = v404
+				}
+				v435 := v401 || v430
+				v436 := pairs.Points[2].Position.X[lane]
+				v437 := pairs.Points[2].Position.Y[lane]
+				v438 := pairs.Points[2].Position.Z[lane]
+				v439 := float32(v436 * v305)
+				v440 := float32(v437 * v307)
+				v441 := v439 + v440
+				v442 := float32(v438 * v308)
+				v443 := v441 + v442
+				v444 := float32(v443 * v305)
+				v445 := v436 - v444
+				v446 := float32(v443 * v307)
+				v447 := v437 - v446
+				v448 := float32(v443 * v308)
+				v449 := v438 - v448
+				v450 := v52 < v385
+				v451 := float32(v445 * v367)
+				v452 := float32(v447 * v368)
+				v453 := v451 + v452
+				v454 := float32(v449 * v369)
+				v455 := v453 + v454
+				v456 := float32(v445 * v445)
+				v457 := float32(v447 * v447)
+				v458 := v456 + v457
+				v459 := float32(v449 * v449)
+				v460 := v458 + v459
+				v461 := float32(math.Sqrt(float64(v460)))
+				v462 := float32(v461 * v85)
+				v463 := v462 < v455
+				v464 := v450 && v463
+				v465 := !v435 && v464
+				v466 := v432
+				if v465 {
+					v466 = v436
+				}
+				v467 := v433
+				if v465 {
+					v467 = v437
+				}
+				v468 := v434
+				if v465 {
+					v468 = v438
+				}
+				v469 := v435 || v464
+				v470 := pairs.Points[3].Position.X[lane]
+				v471 := pairs.Points[3].Position.Y[lane]
+				v472 := pairs.Points[3].Position.Z[lane]
+				v473 := float32(v470 * v305)
+				v474 := float32(v471 * v307)
+				v475 := v473 + v474
+				v476 := float32(v472 * v308)
+				v477 := v475 + v476
+				v478 := float32(v477 * v305)
+				v479 := v470 - v478
+				v480 := float32(v477 * v307)
+				v481 := v471 - v480
+				v482 := float32(v477 * v308)
+				v483 := v472 - v482
+				v484 := v57 < v385
+				v485 := float32(v479 * v367)
+				v486 := float32(v481 * v368)
+				v487 := v485 + v486
+				v488 := float32(v483 * v369)
+				v489 := v487 + v488
+				v490 := float32(v479 * v479)
+				v491 := float32(v481 * v481)
+				v492 := v490 + v491
+				v493 := float32(v483 * v483)
+				v494 := v492 + v493
+				v495 := float32(math.Sqrt(float64(v494)))
+				v496 := float32(v495 * v85)
+				v497 := v496 < v489
+				v498 := v484 && v497
+				v499 := !v469 && v498
+				v500 := v466
+				if v499 {
+					v500 = v470
+				}
+				v501 := v467
+				if v499 {
+					v501 = v471
+				}
+				v502 := v468
+				if v499 {
+					v502 = v472
+				}
+				v503 := v469 || v498
+				v504 := float32(v340 * v367)
+				v505 := float32(v341 * v368)
+				v506 := v504 + v505
+				v507 := float32(v342 * v369)
+				v508 := v506 + v507
+				v509 := float32(v347 * v508)
+				v510 := float32(v509 * v366)
+				v511 := float32(v340 * v305)
+				v512 := float32(v341 * v307)
+				v513 := v511 + v512
+				v514 := float32(v342 * v308)
+				v515 := v513 + v514
+				v516 := v510 + v515
+				v517 := float32(v516 * v305)
+				v518 := v340 - v517
+				v519 := float32(v516 * v307)
+				v520 := v341 - v519
+				v521 := float32(v516 * v308)
+				v522 := v342 - v521
+				v523 := float32(v520 * v502)
+				v524 := float32(v522 * v501)
+				v525 := v523 - v524
+				v526 := float32(v522 * v500)
+				v527 := float32(v518 * v502)
+				v528 := v526 - v527
+				v529 := float32(v518 * v501)
+				v530 := float32(v520 * v500)
+				v531 := v529 - v530
+				v532 := float32(v518 * v518)
+				v533 := float32(v520 * v520)
+				v534 := v532 + v533
+				v535 := float32(v522 * v522)
+				v536 := v534 + v535
+				v537 := float32(v536 * v283)
+				v538 := v537 + v117
+				v539 := float32(v117 / v538)
+				v540 := float32(v525 * v539)
+				v541 := float32(v528 * v539)
+				v542 := float32(v531 * v539)
+				v543 := float32(v540 * v289)
+				v544 := float32(v541 * v290)
+				v545 := v543 + v544
+				v546 := float32(v542 * v291)
+				v547 := v545 + v546
+				v548 := float32(v547 * v289)
+				v549 := v540 - v548
+				v550 := float32(v547 * v290)
+				v551 := v541 - v550
+				v552 := float32(v547 * v291)
+				v553 := v542 - v552
+				v554 := float32(v245 * v311)
+				v555 := float32(v246 * v310)
+				v556 := v554 - v555
+				v557 := float32(v246 * v309)
+				v558 := float32(v244 * v311)
+				v559 := v557 - v558
+				v560 := float32(v244 * v310)
+				v561 := float32(v245 * v309)
+				v562 := v560 - v561
+				v563 := v556 + v556
+				v564 := v559 + v559
+				v565 := v562 + v562
+				v566 := float32(v312 * v563)
+				v567 := v244 + v566
+				v568 := float32(v312 * v564)
+				v569 := v245 + v568
+				v570 := float32(v312 * v565)
+				v571 := v246 + v570
+				v572 := float32(v564 * v311)
+				v573 := float32(v565 * v310)
+				v574 := v572 - v573
+				v575 := float32(v565 * v309)
+				v576 := float32(v563 * v311)
+				v577 := v575 - v576
+				v578 := float32(v563 * v310)
+				v579 := float32(v564 * v309)
+				v580 := v578 - v579
+				v581 := v567 + v574
+				v582 := v569 + v577
+				v583 := v571 + v580
+				v584 := float32(v341 * v583)
+				v585 := float32(v342 * v582)
+				v586 := v584 - v585
+				v587 := float32(v342 * v581)
+				v588 := float32(v340 * v583)
+				v589 := v587 - v588
+				v590 := float32(v340 * v582)
+				v591 := float32(v341 * v581)
+				v592 := v590 - v591
+				v593 := float32(v340 * v340)
+				v594 := float32(v341 * v341)
+				v595 := v593 + v594
+				v596 := float32(v342 * v342)
+				v597 := v595 + v596
+				v598 := float32(v597 * v283)
+				v599 := v598 + v117
+				v600 := float32(v117 / v599)
+				v601 := float32(v586 * v600)
+				v602 := float32(v589 * v600)
+				v603 := float32(v592 * v600)
+				v604 := float32(v601 * v289)
+				v605 := float32(v602 * v290)
+				v606 := v604 + v605
+				v607 := float32(v603 * v291)
+				v608 := v606 + v607
+				v609 := float32(v608 * v289)
+				v610 := v601 - v609
+				v611 := float32(v608 * v290)
+				v612 := v602 - v611
+				v613 := float32(v608 * v291)
+				v614 := v603 - v613
+				v615 := v549 + v610
+				v616 := v551 + v612
+				v617 := v553 + v614
+				v618 := frames.Glide.X[lane]
+				v619 := frames.Glide.Y[lane]
+				v620 := frames.Glide.Z[lane]
+				v621 := v615
+				if v258 {
+					v621 = v618
+				}
+				v622 := v616
+				if v258 {
+					v622 = v619
+				}
+				v623 := v617
+				if v258 {
+					v623 = v620
+				}
+				v624 := float32(v310 * v623)
+				v625 := float32(v311 * v622)
+				v626 := v624 - v625
+				v627 := float32(v311 * v621)
+				v628 := float32(v309 * v623)
+				v629 := v627 - v628
+				v630 := float32(v309 * v622)
+				v631 := float32(v310 * v621)
+				v632 := v630 - v631
+				v633 := v626 + v626
+				v634 := v629 + v629
+				v635 := v632 + v632
+				v636 := float32(v312 * v633)
+				v637 := v621 + v636
+				v638 := float32(v312 * v634)
+				v639 := v622 + v638
+				v640 := float32(v312 * v635)
+				v641 := v623 + v640
+				v642 := float32(v310 * v635)
+				v643 := float32(v311 * v634)
+				v644 := v642 - v643
+				v645 := float32(v311 * v633)
+				v646 := float32(v309 * v635)
+				v647 := v645 - v646
+				v648 := float32(v309 * v634)
+				v649 := float32(v310 * v633)
+				v650 := v648 - v649
+				v651 := v637 + v644
+				v652 := v639 + v647
+				v653 := v641 + v650
+				v654 := float32(0.01)
+				v655 := v654 < v359
+				v656 := v503 && v655
+				v657 := v258 || v656
+				v658 := math.Float32frombits(uint32(v71))
+				v659 := var0
+				v660 := var1
+				v661 := var2
+				v662 := var3
+				v663 := v659
+				if v657 {
+					v663 = v651
+				}
+				v664 := v660
+				if v657 {
+					v664 = v652
+				}
+				v665 := v661
+				if v657 {
+					v665 = v653
+				}
+				v666 := v662
+				if v657 {
+					v666 = v658
+				}
+				var0 = v663
+				var1 = v664
+				var2 = v665
+				var3 = v666
 			}
-			v398 := v394
-			if v393 {
-				v398 = v392
-			}
-			v399 := pairs.Points[2].Position.X[lane]
-			v400 := pairs.Points[2].Position.Y[lane]
-			v401 := pairs.Points[2].Position.Z[lane]
-			v402 := v399 + v329
-			v403 := v400 + v331
-			v404 := v401 + v333
-			v405 := float32(v402 * v268)
-			v406 := float32(v403 * v271)
-			v407 := v405 + v406
-			v408 := float32(v404 * v275)
-			v409 := v407 + v408
-			v410 := float32(v402 * v269)
-			v411 := float32(v403 * v273)
-			v412 := v410 + v411
-			v413 := float32(v404 * v276)
-			v414 := v412 + v413
-			v415 := float32(v402 * v270)
-			v416 := float32(v403 * v274)
-			v417 := v415 + v416
-			v418 := float32(v404 * v278)
-			v419 := v417 + v418
-			v420 := v409 + v282
-			v421 := v414 + v283
-			v422 := v419 + v284
-			v423 := pairs.Points[2].Separation[lane]
-			v424 := float32(v402 * v326)
-			v425 := float32(v403 * v327)
-			v426 := v424 + v425
-			v427 := float32(v404 * v328)
-			v428 := v426 + v427
-			v429 := v423 - v428
-			v430 := v429 - v322
-			v431 := v52 < v126
-			v432 := v350
-			if v431 {
-				v432 = v420
-			}
-			v433 := v351
-			if v431 {
-				v433 = v421
-			}
-			v434 := v352
-			if v431 {
-				v434 = v422
-			}
-			v435 := v394
-			if v431 {
-				v435 = v430
-			}
-			v436 := pairs.Points[3].Position.X[lane]
-			v437 := pairs.Points[3].Position.Y[lane]
-			v438 := pairs.Points[3].Position.Z[lane]
-			v439 := v436 + v329
-			v440 := v437 + v331
-			v441 := v438 + v333
-			v442 := float32(v439 * v268)
-			v443 := float32(v440 * v271)
-			v444 := v442 + v443
-			v445 := float32(v441 * v275)
-			v446 := v444 + v445
-			v447 := float32(v439 * v269)
-			v448 := float32(v440 * v273)
-			v449 := v447 + v448
-			v450 := float32(v441 * v276)
-			v451 := v449 + v450
-			v452 := float32(v439 * v270)
-			v453 := float32(v440 * v274)
-			v454 := v452 + v453
-			v455 := float32(v441 * v278)
-			v456 := v454 + v455
-			v457 := v446 + v282
-			v458 := v451 + v283
-			v459 := v456 + v284
-			v460 := pairs.Points[3].Separation[lane]
-			v461 := float32(v439 * v326)
-			v462 := float32(v440 * v327)
-			v463 := v461 + v462
-			v464 := float32(v441 * v328)
-			v465 := v463 + v464
-			v466 := v460 - v465
-			v467 := v466 - v322
-			v468 := v57 < v126
-			v469 := v350
-			if v468 {
-				v469 = v457
-			}
-			v470 := v351
-			if v468 {
-				v470 = v458
-			}
-			v471 := v352
-			if v468 {
-				v471 = v459
-			}
-			v472 := v394
-			if v468 {
-				v472 = v467
-			}
-			v473 := &manifolds[max(v130, 0)]
-			v474 := v473.Points[0].Core.X
-			v475 := v473.Points[0].Core.Y
-			v476 := v473.Points[0].Core.Z
-			v477 := v350 - v474
-			v478 := v351 - v475
-			v479 := v352 - v476
-			v480 := float32(v477 * v477)
-			v481 := float32(v478 * v478)
-			v482 := v480 + v481
-			v483 := float32(v479 * v479)
-			v484 := v482 + v483
-			v485 := v395 - v474
-			v486 := v396 - v475
-			v487 := v397 - v476
-			v488 := float32(v485 * v485)
-			v489 := float32(v486 * v486)
-			v490 := v488 + v489
-			v491 := float32(v487 * v487)
-			v492 := v490 + v491
-			v493 := v492 < v484
-			v494 := v76
-			if v493 {
-				v494 = v5
-			}
-			v495 := v492
-			if v484 < v492 {
-				v495 = v484
-			}
-			v496 := v432 - v474
-			v497 := v433 - v475
-			v498 := v434 - v476
-			v499 := float32(v496 * v496)
-			v500 := float32(v497 * v497)
-			v501 := v499 + v500
-			v502 := float32(v498 * v498)
-			v503 := v501 + v502
-			v504 := v503 < v495
-			v505 := v494
-			if v504 {
-				v505 = v52
-			}
-			v506 := v503
-			if v495 < v503 {
-				v506 = v495
-			}
-			v507 := v469 - v474
-			v508 := v470 - v475
-			v509 := v471 - v476
-			v510 := float32(v507 * v507)
-			v511 := float32(v508 * v508)
-			v512 := v510 + v511
-			v513 := float32(v509 * v509)
-			v514 := v512 + v513
-			v515 := v514 < v506
-			v516 := v505
-			if v515 {
-				v516 = v57
-			}
-			v517 := &manifolds[max(v130, 0)]
-			v518 := v517.Forces[0]
-			v519 := int32(math.Float32bits(v518))
-			v520 := int32(0)
-			if v190 {
-				v520 = -1
-			}
-			v521 := v519 & v520
-			v522 := v516 == v76
-			v523 := int32(0)
-			if v522 {
-				v523 = -1
-			}
-			v524 := v521 & v523
-			v525 := math.Float32frombits(uint32(v524))
-			v526 := v2 + v525
-			v527 := v516 == v5
-			v528 := int32(0)
-			if v527 {
-				v528 = -1
-			}
-			v529 := v521 & v528
-			v530 := math.Float32frombits(uint32(v529))
-			v531 := v2 + v530
-			v532 := v516 == v52
-			v533 := int32(0)
-			if v532 {
-				v533 = -1
-			}
-			v534 := v521 & v533
-			v535 := math.Float32frombits(uint32(v534))
-			v536 := v2 + v535
-			v537 := v516 == v57
-			v538 := int32(0)
-			if v537 {
-				v538 = -1
-			}
-			v539 := v521 & v538
-			v540 := math.Float32frombits(uint32(v539))
-			v541 := v2 + v540
-			v542 := &manifolds[max(v130, 0)]
-			v543 := v542.Points[1].Core.X
-			v544 := v542.Points[1].Core.Y
-			v545 := v542.Points[1].Core.Z
-			v546 := v350 - v543
-			v547 := v351 - v544
-			v548 := v352 - v545
-			v549 := float32(v546 * v546)
-			v550 := float32(v547 * v547)
-			v551 := v549 + v550
-			v552 := float32(v548 * v548)
-			v553 := v551 + v552
-			v554 := v395 - v543
-			v555 := v396 - v544
-			v556 := v397 - v545
-			v557 := float32(v554 * v554)
-			v558 := float32(v555 * v555)
-			v559 := v557 + v558
-			v560 := float32(v556 * v556)
-			v561 := v559 + v560
-			v562 := v561 < v553
-			v563 := v76
-			if v562 {
-				v563 = v5
-			}
-			v564 := v561
-			if v553 < v561 {
-				v564 = v553
-			}
-			v565 := v432 - v543
-			v566 := v433 - v544
-			v567 := v434 - v545
-			v568 := float32(v565 * v565)
-			v569 := float32(v566 * v566)
-			v570 := v568 + v569
-			v571 := float32(v567 * v567)
-			v572 := v570 + v571
-			v573 := v572 < v564
-			v574 := v563
-			if v573 {
-				v574 = v52
-			}
-			v575 := v572
-			if v564 < v572 {
-				v575 = v564
-			}
-			v576 := v469 - v543
-			v577 := v470 - v544
-			v578 := v471 - v545
-			v579 := float32(v576 * v576)
-			v580 := float32(v577 * v577)
-			v581 := v579 + v580
-			v582 := float32(v578 * v578)
-			v583 := v581 + v582
-			v584 := v583 < v575
-			v585 := v574
-			if v584 {
-				v585 = v57
-			}
-			v586 := v517.Forces[1]
-			v587 := v5 < v178
-			v588 := int32(math.Float32bits(v586))
-			v589 := int32(0)
-			if v587 {
-				v589 = -1
-			}
-			v590 := v588 & v589
-			v591 := v585 == v76
-			v592 := int32(0)
-			if v591 {
-				v592 = -1
-			}
-			v593 := v590 & v592
-			v594 := math.Float32frombits(uint32(v593))
-			v595 := v526 + v594
-			v596 := v585 == v5
-			v597 := int32(0)
-			if v596 {
-				v597 = -1
-			}
-			v598 := v590 & v597
-			v599 := math.Float32frombits(uint32(v598))
-			v600 := v531 + v599
-			v601 := v585 == v52
-			v602 := int32(0)
-			if v601 {
-				v602 = -1
-			}
-			v603 := v590 & v602
-			v604 := math.Float32frombits(uint32(v603))
-			v605 := v536 + v604
-			v606 := v585 == v57
-			v607 := int32(0)
-			if v606 {
-				v607 = -1
-			}
-			v608 := v590 & v607
-			v609 := math.Float32frombits(uint32(v608))
-			v610 := v541 + v609
-			v611 := &manifolds[max(v130, 0)]
-			v612 := v611.Points[2].Core.X
-			v613 := v611.Points[2].Core.Y
-			v614 := v611.Points[2].Core.Z
-			v615 := v350 - v612
-			v616 := v351 - v613
-			v617 := v352 - v614
-			v618 := float32(v615 * v615)
-			v619 := float32(v616 * v616)
-			v620 := v618 + v619
-			v621 := float32(v617 * v617)
-			v622 := v620 + v621
-			v623 := v395 - v612
-			v624 := v396 - v613
-			v625 := v397 - v614
-			v626 := float32(v623 * v623)
-			v627 := float32(v624 * v624)
-			v628 := v626 + v627
-			v629 := float32(v625 * v625)
-			v630 := v628 + v629
-			v631 := v630 < v622
-			v632 := v76
-			if v631 {
-				v632 = v5
-			}
-			v633 := v630
-			if v622 < v630 {
-				v633 = v622
-			}
-			v634 := v432 - v612
-			v635 := v433 - v613
-			v636 := v434 - v614
-			v637 := float32(v634 * v634)
-			v638 := float32(v635 * v635)
-			v639 := v637 + v638
-			v640 := float32(v636 * v636)
-			v641 := v639 + v640
-			v642 := v641 < v633
-			v643 := v632
-			if v642 {
-				v643 = v52
-			}
-			v644 := v641
-			if v633 < v641 {
-				v644 = v633
-			}
-			v645 := v469 - v612
-			v646 := v470 - v613
-			v647 := v471 - v614
-			v648 := float32(v645 * v645)
-			v649 := float32(v646 * v646)
-			v650 := v648 + v649
-			v651 := float32(v647 * v647)
-			v652 := v650 + v651
-			v653 := v652 < v644
-			v654 := v643
-			if v653 {
-				v654 = v57
-			}
-			v655 := v517.Forces[2]
-			v656 := v52 < v178
-			v657 := int32(math.Float32bits(v655))
-			v658 := int32(0)
-			if v656 {
-				v658 = -1
-			}
-			v659 := v657 & v658
-			v660 := v654 == v76
-			v661 := int32(0)
-			if v660 {
-				v661 = -1
-			}
-			v662 := v659 & v661
-			v663 := math.Float32frombits(uint32(v662))
-			v664 := v595 + v663
-			v665 := v654 == v5
-			v666 := int32(0)
-			if v665 {
-				v666 = -1
-			}
-			v667 := v659 & v666
-			v668 := math.Float32frombits(uint32(v667))
-			v669 := v600 + v668
-			v670 := v654 == v52
-			v671 := int32(0)
-			if v670 {
-				v671 = -1
-			}
-			v672 := v659 & v671
-			v673 := math.Float32frombits(uint32(v672))
-			v674 := v605 + v673
-			v675 := v654 == v57
-			v676 := int32(0)
-			if v675 {
-				v676 = -1
-			}
-			v677 := v659 & v676
+			v672 := var0
+			v673 := var1
+			v674 := var2
+			v675 := var3
+			v676 := int32(math.Float32bits(v210))
+			v677 := v676 ^ v71
 			v678 := math.Float32frombits(uint32(v677))
-			v679 := v610 + v678
-			v680 := &manifolds[max(v130, 0)]
-			v681 := v680.Points[3].Core.X
-			v682 := v680.Points[3].Core.Y
-			v683 := v680.Points[3].Core.Z
-			v684 := v350 - v681
-			v685 := v351 - v682
-			v686 := v352 - v683
-			v687 := float32(v684 * v684)
-			v688 := float32(v685 * v685)
-			v689 := v687 + v688
-			v690 := float32(v686 * v686)
-			v691 := v689 + v690
-			v692 := v395 - v681
-			v693 := v396 - v682
-			v694 := v397 - v683
-			v695 := float32(v692 * v692)
-			v696 := float32(v693 * v693)
-			v697 := v695 + v696
-			v698 := float32(v694 * v694)
-			v699 := v697 + v698
-			v700 := v699 < v691
-			v701 := v76
-			if v700 {
-				v701 = v5
+			v679 := int32(math.Float32bits(v211))
+			v680 := v679 ^ v71
+			v681 := math.Float32frombits(uint32(v680))
+			v682 := int32(math.Float32bits(v212))
+			v683 := v682 ^ v71
+			v684 := math.Float32frombits(uint32(v683))
+			v685 := frames.PartA.X[lane]
+			v686 := frames.PartA.Y[lane]
+			v687 := frames.PartA.Z[lane]
+			v688 := frames.PartA.W[lane]
+			v689 := float32(v685 * v213)
+			v690 := float32(v686 * v213)
+			v691 := float32(v687 * v213)
+			v692 := float32(v688 * v678)
+			v693 := v689 + v692
+			v694 := float32(v688 * v681)
+			v695 := v690 + v694
+			v696 := float32(v688 * v684)
+			v697 := v691 + v696
+			v698 := float32(v681 * v687)
+			v699 := float32(v684 * v686)
+			v700 := v698 - v699
+			v701 := float32(v684 * v685)
+			v702 := float32(v678 * v687)
+			v703 := v701 - v702
+			v704 := float32(v678 * v686)
+			v705 := float32(v681 * v685)
+			v706 := v704 - v705
+			v707 := v693 + v700
+			v708 := v695 + v703
+			v709 := v697 + v706
+			v710 := float32(v213 * v688)
+			v711 := float32(v678 * v685)
+			v712 := float32(v681 * v686)
+			v713 := v711 + v712
+			v714 := float32(v684 * v687)
+			v715 := v713 + v714
+			v716 := v710 - v715
+			v717 := v707 + v707
+			v718 := v708 + v708
+			v719 := v709 + v709
+			v720 := float32(v717 * v707)
+			v721 := float32(v718 * v707)
+			v722 := float32(v719 * v707)
+			v723 := float32(v718 * v708)
+			v724 := float32(v719 * v708)
+			v725 := float32(v719 * v709)
+			v726 := float32(v717 * v716)
+			v727 := float32(v718 * v716)
+			v728 := float32(v719 * v716)
+			v729 := v723 + v725
+			v730 := v117 - v729
+			v731 := v721 + v728
+			v732 := v722 - v727
+			v733 := v721 - v728
+			v734 := v720 + v725
+			v735 := v117 - v734
+			v736 := v724 + v726
+			v737 := v722 + v727
+			v738 := v724 - v726
+			v739 := v720 + v723
+			v740 := v117 - v739
+			v741 := frames.Position.X[lane]
+			v742 := frames.Position.Y[lane]
+			v743 := frames.Position.Z[lane]
+			v744 := frames.PartB.X[lane]
+			v745 := frames.PartB.Y[lane]
+			v746 := frames.PartB.Z[lane]
+			v747 := float32(v211 * v746)
+			v748 := float32(v212 * v745)
+			v749 := v747 - v748
+			v750 := float32(v212 * v744)
+			v751 := float32(v210 * v746)
+			v752 := v750 - v751
+			v753 := float32(v210 * v745)
+			v754 := float32(v211 * v744)
+			v755 := v753 - v754
+			v756 := v749 + v749
+			v757 := v752 + v752
+			v758 := v755 + v755
+			v759 := float32(v213 * v756)
+			v760 := v744 + v759
+			v761 := float32(v213 * v757)
+			v762 := v745 + v761
+			v763 := float32(v213 * v758)
+			v764 := v746 + v763
+			v765 := float32(v211 * v758)
+			v766 := float32(v212 * v757)
+			v767 := v765 - v766
+			v768 := float32(v212 * v756)
+			v769 := float32(v210 * v758)
+			v770 := v768 - v769
+			v771 := float32(v210 * v757)
+			v772 := float32(v211 * v756)
+			v773 := v771 - v772
+			v774 := v760 + v767
+			v775 := v762 + v770
+			v776 := v764 + v773
+			v777 := v741 + v774
+			v778 := v742 + v775
+			v779 := v743 + v776
+			v780 := float32(v41 * v777)
+			v781 := float32(v42 * v778)
+			v782 := v780 + v781
+			v783 := float32(v43 * v779)
+			v784 := v782 + v783
+			v785 := pairs.Points[0].Position.X[lane]
+			v786 := pairs.Points[0].Position.Y[lane]
+			v787 := pairs.Points[0].Position.Z[lane]
+			v788 := pairs.Normal.X[lane]
+			v789 := pairs.Normal.Y[lane]
+			v790 := pairs.Normal.Z[lane]
+			v791 := float32(v209 * v788)
+			v792 := v785 + v791
+			v793 := float32(v209 * v789)
+			v794 := v786 + v793
+			v795 := float32(v209 * v790)
+			v796 := v787 + v795
+			v797 := float32(v792 * v730)
+			v798 := float32(v794 * v733)
+			v799 := v797 + v798
+			v800 := float32(v796 * v737)
+			v801 := v799 + v800
+			v802 := float32(v792 * v731)
+			v803 := float32(v794 * v735)
+			v804 := v802 + v803
+			v805 := float32(v796 * v738)
+			v806 := v804 + v805
+			v807 := float32(v792 * v732)
+			v808 := float32(v794 * v736)
+			v809 := v807 + v808
+			v810 := float32(v796 * v740)
+			v811 := v809 + v810
+			v812 := v801 + v744
+			v813 := v806 + v745
+			v814 := v811 + v746
+			v815 := pairs.Points[0].Separation[lane]
+			v816 := float32(v792 * v788)
+			v817 := float32(v794 * v789)
+			v818 := v816 + v817
+			v819 := float32(v796 * v790)
+			v820 := v818 + v819
+			v821 := v815 - v820
+			v822 := v821 - v784
+			v823 := pairs.Points[1].Position.X[lane]
+			v824 := pairs.Points[1].Position.Y[lane]
+			v825 := pairs.Points[1].Position.Z[lane]
+			v826 := v823 + v791
+			v827 := v824 + v793
+			v828 := v825 + v795
+			v829 := float32(v826 * v730)
+			v830 := float32(v827 * v733)
+			v831 := v829 + v830
+			v832 := float32(v828 * v737)
+			v833 := v831 + v832
+			v834 := float32(v826 * v731)
+			v835 := float32(v827 * v735)
+			v836 := v834 + v835
+			v837 := float32(v828 * v738)
+			v838 := v836 + v837
+			v839 := float32(v826 * v732)
+			v840 := float32(v827 * v736)
+			v841 := v839 + v840
+			v842 := float32(v828 * v740)
+			v843 := v841 + v842
+			v844 := v833 + v744
+			v845 := v838 + v745
+			v846 := v843 + v746
+			v847 := pairs.Points[1].Separation[lane]
+			v848 := float32(v826 * v788)
+			v849 := float32(v827 * v789)
+			v850 := v848 + v849
+			v851 := float32(v828 * v790)
+			v852 := v850 + v851
+			v853 := v847 - v852
+			v854 := v853 - v784
+			v855 := v5 < v126
+			v856 := float32(1e+30)
+			v857 := v812
+			if v855 {
+				v857 = v844
 			}
-			v702 := v699
-			if v691 < v699 {
-				v702 = v691
+			v858 := v813
+			if v855 {
+				v858 = v845
 			}
-			v703 := v432 - v681
-			v704 := v433 - v682
-			v705 := v434 - v683
-			v706 := float32(v703 * v703)
-			v707 := float32(v704 * v704)
-			v708 := v706 + v707
-			v709 := float32(v705 * v705)
-			v710 := v708 + v709
-			v711 := v710 < v702
-			v712 := v701
-			if v711 {
-				v712 = v52
+			v859 := v814
+			if v855 {
+				v859 = v846
 			}
-			v713 := v710
-			if v702 < v710 {
-				v713 = v702
+			v860 := v856
+			if v855 {
+				v860 = v854
 			}
-			v714 := v469 - v681
-			v715 := v470 - v682
-			v716 := v471 - v683
-			v717 := float32(v714 * v714)
-			v718 := float32(v715 * v715)
-			v719 := v717 + v718
-			v720 := float32(v716 * v716)
-			v721 := v719 + v720
-			v722 := v721 < v713
-			v723 := v712
-			if v722 {
-				v723 = v57
+			v861 := pairs.Points[2].Position.X[lane]
+			v862 := pairs.Points[2].Position.Y[lane]
+			v863 := pairs.Points[2].Position.Z[lane]
+			v864 := v861 + v791
+			v865 := v862 + v793
+			v866 := v863 + v795
+			v867 := float32(v864 * v730)
+			v868 := float32(v865 * v733)
+			v869 := v867 + v868
+			v870 := float32(v866 * v737)
+			v871 := v869 + v870
+			v872 := float32(v864 * v731)
+			v873 := float32(v865 * v735)
+			v874 := v872 + v873
+			v875 := float32(v866 * v738)
+			v876 := v874 + v875
+			v877 := float32(v864 * v732)
+			v878 := float32(v865 * v736)
+			v879 := v877 + v878
+			v880 := float32(v866 * v740)
+			v881 := v879 + v880
+			v882 := v871 + v744
+			v883 := v876 + v745
+			v884 := v881 + v746
+			v885 := pairs.Points[2].Separation[lane]
+			v886 := float32(v864 * v788)
+			v887 := float32(v865 * v789)
+			v888 := v886 + v887
+			v889 := float32(v866 * v790)
+			v890 := v888 + v889
+			v891 := v885 - v890
+			v892 := v891 - v784
+			v893 := v52 < v126
+			v894 := v812
+			if v893 {
+				v894 = v882
 			}
-			v724 := v517.Forces[3]
-			v725 := v57 < v178
-			v726 := int32(math.Float32bits(v724))
-			v727 := int32(0)
-			if v725 {
-				v727 = -1
+			v895 := v813
+			if v893 {
+				v895 = v883
 			}
-			v728 := v726 & v727
-			v729 := v723 == v76
-			v730 := int32(0)
-			if v729 {
-				v730 = -1
+			v896 := v814
+			if v893 {
+				v896 = v884
 			}
-			v731 := v728 & v730
-			v732 := math.Float32frombits(uint32(v731))
-			v733 := v664 + v732
-			v734 := v723 == v5
-			v735 := int32(0)
-			if v734 {
-				v735 = -1
+			v897 := v856
+			if v893 {
+				v897 = v892
 			}
-			v736 := v728 & v735
-			v737 := math.Float32frombits(uint32(v736))
-			v738 := v669 + v737
-			v739 := v723 == v52
-			v740 := int32(0)
-			if v739 {
-				v740 = -1
+			v898 := pairs.Points[3].Position.X[lane]
+			v899 := pairs.Points[3].Position.Y[lane]
+			v900 := pairs.Points[3].Position.Z[lane]
+			v901 := v898 + v791
+			v902 := v899 + v793
+			v903 := v900 + v795
+			v904 := float32(v901 * v730)
+			v905 := float32(v902 * v733)
+			v906 := v904 + v905
+			v907 := float32(v903 * v737)
+			v908 := v906 + v907
+			v909 := float32(v901 * v731)
+			v910 := float32(v902 * v735)
+			v911 := v909 + v910
+			v912 := float32(v903 * v738)
+			v913 := v911 + v912
+			v914 := float32(v901 * v732)
+			v915 := float32(v902 * v736)
+			v916 := v914 + v915
+			v917 := float32(v903 * v740)
+			v918 := v916 + v917
+			v919 := v908 + v744
+			v920 := v913 + v745
+			v921 := v918 + v746
+			v922 := pairs.Points[3].Separation[lane]
+			v923 := float32(v901 * v788)
+			v924 := float32(v902 * v789)
+			v925 := v923 + v924
+			v926 := float32(v903 * v790)
+			v927 := v925 + v926
+			v928 := v922 - v927
+			v929 := v928 - v784
+			v930 := v57 < v126
+			v931 := v812
+			if v930 {
+				v931 = v919
 			}
-			v741 := v728 & v740
-			v742 := math.Float32frombits(uint32(v741))
-			v743 := v674 + v742
-			v744 := v723 == v57
-			v745 := int32(0)
-			if v744 {
-				v745 = -1
+			v932 := v813
+			if v930 {
+				v932 = v920
 			}
-			v746 := v728 & v745
-			v747 := math.Float32frombits(uint32(v746))
-			v748 := v679 + v747
-			v749 := &manifolds[max(v130, 0)]
-			v750 := v749.Tangent.X
-			v751 := v749.Tangent.Y
-			v752 := v749.Tangent.Z
-			v753 := v749.Twist
-			v754 := &manifolds[max(v130, 0)]
-			v755 := v754.Anchor.X
-			v756 := v754.Anchor.Y
-			v757 := v754.Anchor.Z
-			v758 := v754.Depth
-			v759 := v2
+			v933 := v814
+			if v930 {
+				v933 = v921
+			}
+			v934 := v856
+			if v930 {
+				v934 = v929
+			}
+			v935 := &manifolds[max(v130, 0)]
+			v936 := v935.Points[0].Core.X
+			v937 := v935.Points[0].Core.Y
+			v938 := v935.Points[0].Core.Z
+			v939 := v812 - v936
+			v940 := v813 - v937
+			v941 := v814 - v938
+			v942 := float32(v939 * v939)
+			v943 := float32(v940 * v940)
+			v944 := v942 + v943
+			v945 := float32(v941 * v941)
+			v946 := v944 + v945
+			v947 := v857 - v936
+			v948 := v858 - v937
+			v949 := v859 - v938
+			v950 := float32(v947 * v947)
+			v951 := float32(v948 * v948)
+			v952 := v950 + v951
+			v953 := float32(v949 * v949)
+			v954 := v952 + v953
+			v955 := v954 < v946
+			v956 := v76
+			if v955 {
+				v956 = v5
+			}
+			v957 := v954
+			if v946 < v954 {
+				v957 = v946
+			}
+			v958 := v894 - v936
+			v959 := v895 - v937
+			v960 := v896 - v938
+			v961 := float32(v958 * v958)
+			v962 := float32(v959 * v959)
+			v963 := v961 + v962
+			v964 := float32(v960 * v960)
+			v965 := v963 + v964
+			v966 := v965 < v957
+			v967 := v956
+			if v966 {
+				v967 = v52
+			}
+			v968 := v965
+			if v957 < v965 {
+				v968 = v957
+			}
+			v969 := v931 - v936
+			v970 := v932 - v937
+			v971 := v933 - v938
+			v972 := float32(v969 * v969)
+			v973 := float32(v970 * v970)
+			v974 := v972 + v973
+			v975 := float32(v971 * v971)
+			v976 := v974 + v975
+			v977 := v976 < v968
+			v978 := v967
+			if v977 {
+				v978 = v57
+			}
+			v979 := &manifolds[max(v130, 0)]
+			v980 := v979.Forces[0]
+			v981 := int32(math.Float32bits(v980))
+			v982 := int32(0)
 			if v190 {
-				v759 = v750
+				v982 = -1
 			}
-			v760 := v2
-			if v190 {
-				v760 = v751
+			v983 := v981 & v982
+			v984 := v978 == v76
+			v985 := int32(0)
+			if v984 {
+				v985 = -1
 			}
-			v761 := v2
-			if v190 {
-				v761 = v752
+			v986 := v983 & v985
+			v987 := math.Float32frombits(uint32(v986))
+			v988 := v2 + v987
+			v989 := v978 == v5
+			v990 := int32(0)
+			if v989 {
+				v990 = -1
 			}
-			v762 := v2
-			if v190 {
-				v762 = v753
+			v991 := v983 & v990
+			v992 := math.Float32frombits(uint32(v991))
+			v993 := v2 + v992
+			v994 := v978 == v52
+			v995 := int32(0)
+			if v994 {
+				v995 = -1
 			}
-			v763 := v2
-			if v190 {
-				v763 = v755
+			v996 := v983 & v995
+			v997 := math.Float32frombits(uint32(v996))
+			v998 := v2 + v997
+			v999 := v978 == v57
+			v1000 := int32(0)
+			if v999 {
+				v1000 = -1
 			}
-			v764 := v2
-			if v190 {
-				v764 = v756
+			v1001 := v983 & v1000
+			v1002 := math.Float32frombits(uint32(v1001))
+			v1003 := v2 + v1002
+			v1004 := &manifolds[max(v130, 0)]
+			v1005 := v1004.Points[1].Core.X
+			v1006 := v1004.Points[1].Core.Y
+			v1007 := v1004.Points[1].Core.Z
+			v1008 := v812 - v1005
+			v1009 := v813 - v1006
+			v1010 := v814 - v1007
+			v1011 := float32(v1008 * v1008)
+			v1012 := float32(v1009 * v1009)
+			v1013 := v1011 + v1012
+			v1014 := float32(v1010 * v1010)
+			v1015 := v1013 + v1014
+			v1016 := v857 - v1005
+			v1017 := v858 - v1006
+			v1018 := v859 - v1007
+			v1019 := float32(v1016 * v1016)
+			v1020 := float32(v1017 * v1017)
+			v1021 := v1019 + v1020
+			v1022 := float32(v1018 * v1018)
+			v1023 := v1021 + v1022
+			v1024 := v1023 < v1015
+			v1025 := v76
+			if v1024 {
+				v1025 = v5
 			}
-			v765 := v2
-			if v190 {
-				v765 = v757
+			v1026 := v1023
+			if v1015 < v1023 {
+				v1026 = v1015
 			}
-			v766 := v2
+			v1027 := v894 - v1005
+			v1028 := v895 - v1006
+			v1029 := v896 - v1007
+			v1030 := float32(v1027 * v1027)
+			v1031 := float32(v1028 * v1028)
+			v1032 := v1030 + v1031
+			v1033 := float32(v1029 * v1029)
+			v1034 := v1032 + v1033
+			v1035 := v1034 < v1026
+			v1036 := v1025
+			if v1035 {
+				v1036 = v52
+			}
+			v1037 := v1034
+			if v1026 < v1034 {
+				v1037 = v1026
+			}
+			v1038 := v931 - v1005
+			v1039 := v932 - v1006
+			v1040 := v933 - v1007
+			v1041 := float32(v1038 * v1038)
+			v1042 := float32(v1039 * v1039)
+			v1043 := v1041 + v1042
+			v1044 := float32(v1040 * v1040)
+			v1045 := v1043 + v1044
+			v1046 := v1045 < v1037
+			v1047 := v1036
+			if v1046 {
+				v1047 = v57
+			}
+			v1048 := v979.Forces[1]
+			v1049 := v5 < v178
+			v1050 := int32(math.Float32bits(v1048))
+			v1051 := int32(0)
+			if v1049 {
+				v1051 = -1
+			}
+			v1052 := v1050 & v1051
+			v1053 := v1047 == v76
+			v1054 := int32(0)
+			if v1053 {
+				v1054 = -1
+			}
+			v1055 := v1052 & v1054
+			v1056 := math.Float32frombits(uint32(v1055))
+			v1057 := v988 + v1056
+			v1058 := v1047 == v5
+			v1059 := int32(0)
+			if v1058 {
+				v1059 = -1
+			}
+			v1060 := v1052 & v1059
+			v1061 := math.Float32frombits(uint32(v1060))
+			v1062 := v993 + v1061
+			v1063 := v1047 == v52
+			v1064 := int32(0)
+			if v1063 {
+				v1064 = -1
+			}
+			v1065 := v1052 & v1064
+			v1066 := math.Float32frombits(uint32(v1065))
+			v1067 := v998 + v1066
+			v1068 := v1047 == v57
+			v1069 := int32(0)
+			if v1068 {
+				v1069 = -1
+			}
+			v1070 := v1052 & v1069
+			v1071 := math.Float32frombits(uint32(v1070))
+			v1072 := v1003 + v1071
+			v1073 := &manifolds[max(v130, 0)]
+			v1074 := v1073.Points[2].Core.X
+			v1075 := v1073.Points[2].Core.Y
+			v1076 := v1073.Points[2].Core.Z
+			v1077 := v812 - v1074
+			v1078 := v813 - v1075
+			v1079 := v814 - v1076
+			v1080 := float32(v1077 * v1077)
+			v1081 := float32(v1078 * v1078)
+			v1082 := v1080 + v1081
+			v1083 := float32(v1079 * v1079)
+			v1084 := v1082 + v1083
+			v1085 := v857 - v1074
+			v1086 := v858 - v1075
+			v1087 := v859 - v1076
+			v1088 := float32(v1085 * v1085)
+			v1089 := float32(v1086 * v1086)
+			v1090 := v1088 + v1089
+			v1091 := float32(v1087 * v1087)
+			v1092 := v1090 + v1091
+			v1093 := v1092 < v1084
+			v1094 := v76
+			if v1093 {
+				v1094 = v5
+			}
+			v1095 := v1092
+			if v1084 < v1092 {
+				v1095 = v1084
+			}
+			v1096 := v894 - v1074
+			v1097 := v895 - v1075
+			v1098 := v896 - v1076
+			v1099 := float32(v1096 * v1096)
+			v1100 := float32(v1097 * v1097)
+			v1101 := v1099 + v1100
+			v1102 := float32(v1098 * v1098)
+			v1103 := v1101 + v1102
+			v1104 := v1103 < v1095
+			v1105 := v1094
+			if v1104 {
+				v1105 = v52
+			}
+			v1106 := v1103
+			if v1095 < v1103 {
+				v1106 = v1095
+			}
+			v1107 := v931 - v1074
+			v1108 := v932 - v1075
+			v1109 := v933 - v1076
+			v1110 := float32(v1107 * v1107)
+			v1111 := float32(v1108 * v1108)
+			v1112 := v1110 + v1111
+			v1113 := float32(v1109 * v1109)
+			v1114 := v1112 + v1113
+			v1115 := v1114 < v1106
+			v1116 := v1105
+			if v1115 {
+				v1116 = v57
+			}
+			v1117 := v979.Forces[2]
+			v1118 := v52 < v178
+			v1119 := int32(math.Float32bits(v1117))
+			v1120 := int32(0)
+			if v1118 {
+				v1120 = -1
+			}
+			v1121 := v1119 & v1120
+			v1122 := v1116 == v76
+			v1123 := int32(0)
+			if v1122 {
+				v1123 = -1
+			}
+			v1124 := v1121 & v1123
+			v1125 := math.Float32frombits(uint32(v1124))
+			v1126 := v1057 + v1125
+			v1127 := v1116 == v5
+			v1128 := int32(0)
+			if v1127 {
+				v1128 = -1
+			}
+			v1129 := v1121 & v1128
+			v1130 := math.Float32frombits(uint32(v1129))
+			v1131 := v1062 + v1130
+			v1132 := v1116 == v52
+			v1133 := int32(0)
+			if v1132 {
+				v1133 = -1
+			}
+			v1134 := v1121 & v1133
+			v1135 := math.Float32frombits(uint32(v1134))
+			v1136 := v1067 + v1135
+			v1137 := v1116 == v57
+			v1138 := int32(0)
+			if v1137 {
+				v1138 = -1
+			}
+			v1139 := v1121 & v1138
+			v1140 := math.Float32frombits(uint32(v1139))
+			v1141 := v1072 + v1140
+			v1142 := &manifolds[max(v130, 0)]
+			v1143 := v1142.Points[3].Core.X
+			v1144 := v1142.Points[3].Core.Y
+			v1145 := v1142.Points[3].Core.Z
+			v1146 := v812 - v1143
+			v1147 := v813 - v1144
+			v1148 := v814 - v1145
+			v1149 := float32(v1146 * v1146)
+			v1150 := float32(v1147 * v1147)
+			v1151 := v1149 + v1150
+			v1152 := float32(v1148 * v1148)
+			v1153 := v1151 + v1152
+			v1154 := v857 - v1143
+			v1155 := v858 - v1144
+			v1156 := v859 - v1145
+			v1157 := float32(v1154 * v1154)
+			v1158 := float32(v1155 * v1155)
+			v1159 := v1157 + v1158
+			v1160 := float32(v1156 * v1156)
+			v1161 := v1159 + v1160
+			v1162 := v1161 < v1153
+			v1163 := v76
+			if v1162 {
+				v1163 = v5
+			}
+			v1164 := v1161
+			if v1153 < v1161 {
+				v1164 = v1153
+			}
+			v1165 := v894 - v1143
+			v1166 := v895 - v1144
+			v1167 := v896 - v1145
+			v1168 := float32(v1165 * v1165)
+			v1169 := float32(v1166 * v1166)
+			v1170 := v1168 + v1169
+			v1171 := float32(v1167 * v1167)
+			v1172 := v1170 + v1171
+			v1173 := v1172 < v1164
+			v1174 := v1163
+			if v1173 {
+				v1174 = v52
+			}
+			v1175 := v1172
+			if v1164 < v1172 {
+				v1175 = v1164
+			}
+			v1176 := v931 - v1143
+			v1177 := v932 - v1144
+			v1178 := v933 - v1145
+			v1179 := float32(v1176 * v1176)
+			v1180 := float32(v1177 * v1177)
+			v1181 := v1179 + v1180
+			v1182 := float32(v1178 * v1178)
+			v1183 := v1181 + v1182
+			v1184 := v1183 < v1175
+			v1185 := v1174
+			if v1184 {
+				v1185 = v57
+			}
+			v1186 := v979.Forces[3]
+			v1187 := v57 < v178
+			v1188 := int32(math.Float32bits(v1186))
+			v1189 := int32(0)
+			if v1187 {
+				v1189 = -1
+			}
+			v1190 := v1188 & v1189
+			v1191 := v1185 == v76
+			v1192 := int32(0)
+			if v1191 {
+				v1192 = -1
+			}
+			v1193 := v1190 & v1192
+			v1194 := math.Float32frombits(uint32(v1193))
+			v1195 := v1126 + v1194
+			v1196 := v1185 == v5
+			v1197 := int32(0)
+			if v1196 {
+				v1197 = -1
+			}
+			v1198 := v1190 & v1197
+			v1199 := math.Float32frombits(uint32(v1198))
+			v1200 := v1131 + v1199
+			v1201 := v1185 == v52
+			v1202 := int32(0)
+			if v1201 {
+				v1202 = -1
+			}
+			v1203 := v1190 & v1202
+			v1204 := math.Float32frombits(uint32(v1203))
+			v1205 := v1136 + v1204
+			v1206 := v1185 == v57
+			v1207 := int32(0)
+			if v1206 {
+				v1207 = -1
+			}
+			v1208 := v1190 & v1207
+			v1209 := math.Float32frombits(uint32(v1208))
+			v1210 := v1141 + v1209
+			v1211 := &manifolds[max(v130, 0)]
+			v1212 := v1211.Tangent.X
+			v1213 := v1211.Tangent.Y
+			v1214 := v1211.Tangent.Z
+			v1215 := v1211.Twist
+			v1216 := &manifolds[max(v130, 0)]
+			v1217 := v1216.Anchor.X
+			v1218 := v1216.Anchor.Y
+			v1219 := v1216.Anchor.Z
+			v1220 := v1216.Depth
+			v1221 := v2
 			if v190 {
-				v766 = v758
+				v1221 = v1212
+			}
+			v1222 := v2
+			if v190 {
+				v1222 = v1213
+			}
+			v1223 := v2
+			if v190 {
+				v1223 = v1214
+			}
+			v1224 := v2
+			if v190 {
+				v1224 = v1215
+			}
+			v1225 := v2
+			if v190 {
+				v1225 = v1217
+			}
+			v1226 := v2
+			if v190 {
+				v1226 = v1218
+			}
+			v1227 := v2
+			if v190 {
+				v1227 = v1219
+			}
+			v1228 := v2
+			if v190 {
+				v1228 = v1220
 			}
 			if v130 >= 0 {
 				record := &manifolds[v130]
-				record.Points[0].Core.X = v350
-				record.Points[0].Core.Y = v351
-				record.Points[0].Core.Z = v352
-				record.Points[0].Offset = v360
+				record.Points[0].Core.X = v812
+				record.Points[0].Core.Y = v813
+				record.Points[0].Core.Z = v814
+				record.Points[0].Offset = v822
 			}
 			if v130 >= 0 {
 				record := &manifolds[v130]
-				record.Points[1].Core.X = v395
-				record.Points[1].Core.Y = v396
-				record.Points[1].Core.Z = v397
-				record.Points[1].Offset = v398
+				record.Points[1].Core.X = v857
+				record.Points[1].Core.Y = v858
+				record.Points[1].Core.Z = v859
+				record.Points[1].Offset = v860
 			}
 			if v130 >= 0 {
 				record := &manifolds[v130]
-				record.Points[2].Core.X = v432
-				record.Points[2].Core.Y = v433
-				record.Points[2].Core.Z = v434
-				record.Points[2].Offset = v435
+				record.Points[2].Core.X = v894
+				record.Points[2].Core.Y = v895
+				record.Points[2].Core.Z = v896
+				record.Points[2].Offset = v897
 			}
 			if v130 >= 0 {
 				record := &manifolds[v130]
-				record.Points[3].Core.X = v469
-				record.Points[3].Core.Y = v470
-				record.Points[3].Core.Z = v471
-				record.Points[3].Offset = v472
+				record.Points[3].Core.X = v931
+				record.Points[3].Core.Y = v932
+				record.Points[3].Core.Z = v933
+				record.Points[3].Offset = v934
 			}
-			v771 := frames.Advance.X[lane]
-			v772 := frames.Advance.Y[lane]
-			v773 := frames.Advance.Z[lane]
-			v774 := pairs.A.Inner[lane]
-			v775 := pairs.B.Inner[lane]
-			v776 := v775
-			if v774 < v775 {
-				v776 = v774
+			v1233 := pairs.A.Inner[lane]
+			v1234 := pairs.B.Inner[lane]
+			v1235 := v1234
+			if v1233 < v1234 {
+				v1235 = v1233
 			}
 			if v130 >= 0 {
 				record := &manifolds[v130]
 				record.Normal.X = v41
 				record.Normal.Y = v42
 				record.Normal.Z = v43
-				record.Radius = v209
+				record.Radius = v675
 			}
 			if v130 >= 0 {
 				record := &manifolds[v130]
-				record.Advance.X = v771
-				record.Advance.Y = v772
-				record.Advance.Z = v773
-				record.Size = v776
+				record.Advance.X = v672
+				record.Advance.Y = v673
+				record.Advance.Z = v674
+				record.Size = v1235
 			}
 			if v130 >= 0 {
 				record := &manifolds[v130]
-				record.Forces[0] = v733
-				record.Forces[1] = v738
-				record.Forces[2] = v743
-				record.Forces[3] = v748
+				record.Forces[0] = v1195
+				record.Forces[1] = v1200
+				record.Forces[2] = v1205
+				record.Forces[3] = v1210
 			}
 			if v130 >= 0 {
 				record := &manifolds[v130]
-				record.Tangent.X = v759
-				record.Tangent.Y = v760
-				record.Tangent.Z = v761
-				record.Twist = v762
+				record.Tangent.X = v1221
+				record.Tangent.Y = v1222
+				record.Tangent.Z = v1223
+				record.Twist = v1224
 			}
 			if v130 >= 0 {
 				record := &manifolds[v130]
-				record.Anchor.X = v763
-				record.Anchor.Y = v764
-				record.Anchor.Z = v765
-				record.Depth = v766
+				record.Anchor.X = v1225
+				record.Anchor.Y = v1226
+				record.Anchor.Z = v1227
+				record.Depth = v1228
 			}
 		}
 	}

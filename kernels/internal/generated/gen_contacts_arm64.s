@@ -890,79 +890,80 @@ DATA prepareContacts1Constants<>+24(SB)/8, $0x700000006
 SPLAT(prepareContacts1Constants,32,0x1)
 SPLAT(prepareContacts1Constants,48,0x5)
 SPLAT(prepareContacts1Constants,64,0xffffffff)
-SPLAT(prepareContacts1Constants,80,0x3b83126f)
-SPLAT(prepareContacts1Constants,96,0x3f800000)
-SPLAT(prepareContacts1Constants,112,0x80000000)
-SPLAT(prepareContacts1Constants,128,0xbf800000)
-SPLAT(prepareContacts1Constants,144,0x3f000000)
-SPLAT(prepareContacts1Constants,160,0x3d800000)
-SPLAT(prepareContacts1Constants,176,0x3)
-SPLAT(prepareContacts1Constants,192,0xbe000000)
-SPLAT(prepareContacts1Constants,208,0xbe800000)
-SPLAT(prepareContacts1Constants,224,0x2)
-SPLAT(prepareContacts1Constants,240,0x4)
-SPLAT(prepareContacts1Constants,256,0x8)
-SPLAT(prepareContacts1Constants,272,0x3e4ccccd)
-SPLAT(prepareContacts1Constants,288,0xda24260)
-SPLAT(prepareContacts1Constants,304,0x40000000)
-SPLAT(prepareContacts1Constants,320,0x42400000)
-SPLAT(prepareContacts1Constants,336,0x43800000)
-SPLAT(prepareContacts1Constants,352,0x44000000)
-SPLAT(prepareContacts1Constants,368,0x42000000)
-SPLAT(prepareContacts1Constants,384,0x3e19999a)
-SPLAT(prepareContacts1Constants,400,0x41000000)
-SPLAT(prepareContacts1Constants,416,0x40400000)
-SPLAT(prepareContacts1Constants,432,0x3d23d70a)
-SPLAT(prepareContacts1Constants,448,0x3e800000)
-SPLAT(prepareContacts1Constants,464,0x41800000)
-SPLAT(prepareContacts1Constants,480,0x49742400)
-SPLAT(prepareContacts1Constants,496,0x322bcc77)
-SPLAT(prepareContacts1Constants,512,0x358637bd)
-GLOBL prepareContacts1Constants<>(SB), RODATA|NOPTR, $528
-TEXT ·PrepareContacts1NEON(SB), 0, $872-72
+SPLAT(prepareContacts1Constants,80,0x80000000)
+SPLAT(prepareContacts1Constants,96,0x3f000000)
+SPLAT(prepareContacts1Constants,112,0x3e800000)
+SPLAT(prepareContacts1Constants,128,0x3f800000)
+SPLAT(prepareContacts1Constants,144,0x3d23d70a)
+SPLAT(prepareContacts1Constants,160,0xda24260)
+SPLAT(prepareContacts1Constants,176,0xbf800000)
+SPLAT(prepareContacts1Constants,192,0x3e000000)
+SPLAT(prepareContacts1Constants,208,0x3b83126f)
+SPLAT(prepareContacts1Constants,224,0x3d800000)
+SPLAT(prepareContacts1Constants,240,0x3)
+SPLAT(prepareContacts1Constants,256,0xbe000000)
+SPLAT(prepareContacts1Constants,272,0xbe800000)
+SPLAT(prepareContacts1Constants,288,0x2)
+SPLAT(prepareContacts1Constants,304,0x4)
+SPLAT(prepareContacts1Constants,320,0x8)
+SPLAT(prepareContacts1Constants,336,0x3e4ccccd)
+SPLAT(prepareContacts1Constants,352,0x40000000)
+SPLAT(prepareContacts1Constants,368,0x42400000)
+SPLAT(prepareContacts1Constants,384,0x43800000)
+SPLAT(prepareContacts1Constants,400,0x44000000)
+SPLAT(prepareContacts1Constants,416,0x42000000)
+SPLAT(prepareContacts1Constants,432,0x3e19999a)
+SPLAT(prepareContacts1Constants,448,0x41000000)
+SPLAT(prepareContacts1Constants,464,0x40400000)
+SPLAT(prepareContacts1Constants,480,0x41800000)
+SPLAT(prepareContacts1Constants,496,0x49742400)
+SPLAT(prepareContacts1Constants,512,0x322bcc77)
+SPLAT(prepareContacts1Constants,528,0x358637bd)
+GLOBL prepareContacts1Constants<>(SB), RODATA|NOPTR, $544
+TEXT ·PrepareContacts1NEON(SB), 0, $968-72
 	MOVD count+0(FP), R23
 	MOVD $prepareContacts1Constants<>(SB), R24
 	MOVD ZR, R25
 	MOVD plans+8(FP), R19
 	MOVD contacts+16(FP), R20
 	MOVD step+64(FP), R16
-	FMOVS 140(R16), F0
-	VDUP V0.S[0], V0.S4
-	FMOVQ F0, 48(RSP)
-	FMOVS 144(R16), F0
-	VDUP V0.S[0], V0.S4
-	FMOVQ F0, 64(RSP)
-	FMOVS 148(R16), F0
-	VDUP V0.S[0], V0.S4
-	FMOVQ F0, 80(RSP)
 	FMOVS 12(R16), F0
 	VDUP V0.S[0], V0.S4
+	FMOVQ F0, 48(RSP)
+	FMOVS 16(R16), F0
+	VDUP V0.S[0], V0.S4
+	FMOVQ F0, 64(RSP)
+	FMOVS 140(R16), F0
+	VDUP V0.S[0], V0.S4
+	FMOVQ F0, 80(RSP)
+	FMOVS 144(R16), F0
+	VDUP V0.S[0], V0.S4
 	FMOVQ F0, 96(RSP)
-	FMOVS 152(R16), F0
+	FMOVS 148(R16), F0
 	VDUP V0.S[0], V0.S4
 	FMOVQ F0, 112(RSP)
-	FMOVS 68(R16), F0
+	FMOVS 152(R16), F0
 	VDUP V0.S[0], V0.S4
 	FMOVQ F0, 128(RSP)
-	FMOVS 72(R16), F0
+	FMOVS 68(R16), F0
 	VDUP V0.S[0], V0.S4
 	FMOVQ F0, 144(RSP)
-	FMOVS 56(R16), F0
+	FMOVS 72(R16), F0
 	VDUP V0.S[0], V0.S4
 	FMOVQ F0, 160(RSP)
-	FMOVS 60(R16), F0
+	FMOVS 56(R16), F0
 	VDUP V0.S[0], V0.S4
 	FMOVQ F0, 176(RSP)
-	FMOVS 116(R16), F0
+	FMOVS 60(R16), F0
 	VDUP V0.S[0], V0.S4
 	FMOVQ F0, 192(RSP)
-	FMOVS 120(R16), F0
+	FMOVS 116(R16), F0
 	VDUP V0.S[0], V0.S4
 	FMOVQ F0, 208(RSP)
-	FMOVS 124(R16), F0
+	FMOVS 120(R16), F0
 	VDUP V0.S[0], V0.S4
 	FMOVQ F0, 224(RSP)
-	FMOVS 16(R16), F0
+	FMOVS 124(R16), F0
 	VDUP V0.S[0], V0.S4
 	FMOVQ F0, 240(RSP)
 	FMOVS 20(R16), F0
@@ -1102,424 +1103,1119 @@ next:
 	zip2(8,11,12)
 	zip1d(11,14,15)
 	zip2d(12,14,15)
-	PRFM 256(R26), PLDL1KEEP
 	zip1d(14,7,8)
 	zip2d(7,7,8)
 	FMOVQ 0(R19), F8
-	and16b(8,8,0)
-	smax(8,8,2)
-	FMOVQ 48(R24), F15
-	mul4s(8,8,15)
+	and16b(15,8,0)
+	smax(15,15,2)
+	FMOVQ 48(R24), F16
+	mul4s(15,15,16)
 	MOVD manifolds+24(FP), R16
-	smov(8,8,0)
+	smov(8,15,0)
 	ADD R8<<5, R16, R8
-	smov(9,8,1)
+	smov(9,15,1)
 	ADD R9<<5, R16, R9
-	smov(10,8,2)
+	smov(10,15,2)
 	ADD R10<<5, R16, R10
-	smov(11,8,3)
+	smov(11,15,3)
 	ADD R11<<5, R16, R11
-	FMOVQ 64(R8), F15
-	FMOVQ 64(R9), F16
-	FMOVQ 64(R10), F18
-	FMOVQ 64(R11), F19
-	zip1(20,15,16)
-	zip1(21,18,19)
-	zip2(15,15,16)
-	zip2(16,18,19)
-	zip1d(18,20,21)
-	zip2d(19,20,21)
-	zip1d(20,15,16)
-	zip2d(15,15,16)
-	fmul(16,12,20)
-	fmul(21,14,19)
-	fsub(16,16,21)
-	fmul(21,14,18)
-	fmul(22,11,20)
-	fsub(21,21,22)
-	fmul(22,11,19)
-	fmul(23,12,18)
-	fsub(22,22,23)
-	fadd(16,16,16)
-	fadd(21,21,21)
-	fadd(22,22,22)
-	fmul(23,7,16)
-	fadd(18,18,23)
-	fmul(23,7,21)
-	fadd(19,19,23)
-	fmul(23,7,22)
-	fadd(20,20,23)
-	fmul(23,12,22)
-	fmul(24,14,21)
+	FMOVQ 64(R8), F18
+	FMOVQ 64(R9), F19
+	FMOVQ 64(R10), F20
+	FMOVQ 64(R11), F21
+	zip1(22,18,19)
+	zip1(23,20,21)
+	PRFM 256(R26), PLDL1KEEP
+	zip2(18,18,19)
+	zip2(19,20,21)
+	zip1d(20,22,23)
+	zip2d(21,22,23)
+	zip1d(22,18,19)
+	zip2d(18,18,19)
+	fmul(19,12,22)
+	fmul(23,14,21)
+	fsub(19,19,23)
+	fmul(23,14,20)
+	fmul(24,11,22)
 	fsub(23,23,24)
-	fmul(24,14,16)
-	fmul(22,11,22)
-	fsub(22,24,22)
-	fmul(21,11,21)
-	fmul(16,12,16)
-	fsub(16,21,16)
-	fadd(18,18,23)
-	fadd(19,19,22)
-	fadd(16,20,16)
-	FMOVQ 48(R0), F20
-	FMOVQ 48(R1), F21
-	FMOVQ 48(R2), F22
-	FMOVQ 48(R3), F23
-	zip1(24,20,21)
-	zip1(25,22,23)
-	zip2(20,20,21)
-	zip2(21,22,23)
-	zip1d(22,24,25)
-	zip2d(23,24,25)
-	zip1d(24,20,21)
-	zip2d(20,20,21)
-	FMOVQ 0(R8), F21
-	FMOVQ 0(R9), F25
-	FMOVQ 0(R10), F26
-	FMOVQ 0(R11), F27
-	zip1(28,21,25)
-	zip1(29,26,27)
-	zip2(21,21,25)
-	zip2(25,26,27)
-	zip1d(26,28,29)
-	zip2d(27,28,29)
-	zip1d(28,21,25)
-	zip2d(21,21,25)
-	fmul(25,23,28)
-	fmul(29,24,27)
-	fsub(25,25,29)
-	fmul(29,24,26)
-	fmul(30,22,28)
-	fsub(29,29,30)
-	fmul(30,22,27)
-	PRFM 512(R26), PLDL1KEEP
-	fmul(31,23,26)
-	fsub(30,30,31)
-	fadd(25,25,25)
-	fadd(29,29,29)
-	fadd(30,30,30)
-	fmul(31,20,25)
-	fadd(26,26,31)
-	fmul(31,20,29)
-	fadd(27,27,31)
-	fmul(20,20,30)
-	fadd(20,28,20)
-	fmul(28,23,30)
+	fmul(24,11,21)
+	fmul(25,12,20)
+	fsub(24,24,25)
+	fadd(19,19,19)
+	fadd(23,23,23)
+	fadd(24,24,24)
+	fmul(25,7,19)
+	fadd(20,20,25)
+	fmul(25,7,23)
+	fadd(21,21,25)
+	fmul(25,7,24)
+	fadd(22,22,25)
+	fmul(25,12,24)
+	fmul(26,14,23)
+	fsub(25,25,26)
+	fmul(26,14,19)
+	fmul(24,11,24)
+	fsub(24,26,24)
+	fmul(23,11,23)
+	fmul(19,12,19)
+	fsub(19,23,19)
+	fadd(20,20,25)
+	fadd(21,21,24)
+	fadd(19,22,19)
+	FMOVQ 48(R0), F22
+	FMOVQ 48(R1), F23
+	FMOVQ 48(R2), F24
+	FMOVQ 48(R3), F25
+	zip1(26,22,23)
+	zip1(27,24,25)
+	zip2(22,22,23)
+	zip2(23,24,25)
+	zip1d(24,26,27)
+	zip2d(25,26,27)
+	zip1d(26,22,23)
+	zip2d(22,22,23)
+	FMOVQ 0(R8), F23
+	FMOVQ 0(R9), F27
+	FMOVQ 0(R10), F28
+	FMOVQ 0(R11), F29
+	zip1(30,23,27)
+	zip1(31,28,29)
+	zip2(23,23,27)
+	zip2(27,28,29)
+	zip1d(28,30,31)
+	zip2d(29,30,31)
+	zip1d(30,23,27)
+	zip2d(23,23,27)
+	fmul(27,25,30)
+	fmul(31,26,29)
+	fsub(27,27,31)
+	fmul(31,26,28)
+	FMOVQ F9, 416(RSP)
+	fmul(9,24,30)
+	fsub(9,31,9)
 	fmul(31,24,29)
-	fsub(28,28,31)
-	fmul(24,24,25)
-	fmul(30,22,30)
-	fsub(24,24,30)
-	fmul(22,22,29)
-	fmul(23,23,25)
-	fsub(22,22,23)
-	fadd(23,26,28)
-	fadd(24,27,24)
-	fadd(20,20,22)
-	fmul(22,18,3)
-	fmul(25,19,5)
+	FMOVQ F10, 432(RSP)
+	fmul(10,25,28)
+	fsub(10,31,10)
+	fadd(27,27,27)
+	fadd(9,9,9)
+	fadd(10,10,10)
+	fmul(31,22,27)
+	fadd(28,28,31)
+	fmul(31,22,9)
+	fadd(29,29,31)
+	fmul(22,22,10)
+	fadd(22,30,22)
+	fmul(30,25,10)
+	fmul(31,26,9)
+	fsub(30,30,31)
+	fmul(26,26,27)
+	fmul(10,24,10)
+	fsub(10,26,10)
+	fmul(9,24,9)
+	fmul(24,25,27)
+	fsub(9,9,24)
+	fadd(24,28,30)
+	fadd(10,29,10)
+	fadd(9,22,9)
+	fmul(22,20,3)
+	fmul(25,21,5)
+	PRFM 512(R26), PLDL1KEEP
 	fadd(22,22,25)
-	fmul(25,16,6)
+	fmul(25,19,6)
 	fadd(22,22,25)
-	fadd(21,21,22)
-	fmul(22,18,23)
-	fmul(25,19,24)
-	fadd(22,22,25)
-	fmul(25,16,20)
-	fadd(22,22,25)
-	fadd(21,21,22)
-	fmul(22,15,18)
-	fsub(22,23,22)
-	fmul(23,15,19)
-	fsub(23,24,23)
-	fmul(24,15,16)
-	fsub(20,20,24)
-	FMOVQ 32(R4), F24
-	FMOVQ 32(R5), F25
-	FMOVQ 32(R6), F26
-	FMOVQ 32(R7), F27
-	zip1(4,24,25)
-	zip1(28,26,27)
-	zip2(24,24,25)
-	zip2(25,26,27)
-	zip1d(26,4,28)
-	zip2d(4,4,28)
-	zip1d(27,24,25)
-	zip2d(24,24,25)
-	FMOVQ 32(R0), F25
-	FMOVQ 32(R1), F28
-	FMOVQ 32(R2), F29
-	FMOVQ 32(R3), F30
-	zip1(1,25,28)
+	fadd(22,23,22)
+	fmul(23,20,24)
+	fmul(25,21,10)
+	fadd(23,23,25)
+	fmul(25,19,9)
+	fadd(23,23,25)
+	fadd(22,22,23)
+	fmul(23,18,20)
+	fsub(24,24,23)
+	fmul(25,18,21)
+	fsub(10,10,25)
+	fmul(26,18,19)
+	fsub(9,9,26)
+	FMOVQ 32(R4), F27
+	FMOVQ 32(R5), F28
+	FMOVQ 32(R6), F29
+	FMOVQ 32(R7), F30
+	zip1(4,27,28)
 	zip1(31,29,30)
-	zip2(25,25,28)
+	zip2(27,27,28)
 	zip2(28,29,30)
-	zip1d(29,1,31)
-	zip2d(1,1,31)
-	zip1d(30,25,28)
-	zip2d(25,25,28)
+	zip1d(29,4,31)
+	zip2d(4,4,31)
+	zip1d(30,27,28)
+	zip2d(27,27,28)
+	FMOVQ 32(R0), F28
+	FMOVQ 32(R1), F31
+	FMOVQ F29, 448(RSP)
+	FMOVQ 32(R2), F29
+	FMOVQ F13, 464(RSP)
+	FMOVQ 32(R3), F13
+	zip1(1,28,31)
+	FMOVQ F17, 480(RSP)
+	zip1(17,29,13)
+	zip2(28,28,31)
+	zip2(13,29,13)
+	zip1d(29,1,17)
+	zip2d(1,1,17)
+	zip1d(17,28,13)
+	zip2d(13,28,13)
 	FMOVQ 80(R8), F28
 	FMOVQ 80(R9), F31
-	FMOVQ F26, 320(RSP)
-	FMOVQ 80(R10), F26
-	FMOVQ F29, 336(RSP)
-	FMOVQ 80(R11), F29
-	FMOVQ F9, 352(RSP)
-	zip1(9,28,31)
-	FMOVQ F10, 368(RSP)
-	zip1(10,26,29)
+	FMOVQ F29, 496(RSP)
+	FMOVQ 80(R10), F29
+	FMOVQ F22, 512(RSP)
+	FMOVQ 80(R11), F22
+	zip1(16,28,31)
+	zip1(2,29,22)
 	zip2(28,28,31)
-	zip2(26,26,29)
-	zip1d(29,9,10)
-	zip2d(9,9,10)
-	zip1d(10,28,26)
-	zip2d(26,28,26)
-	fmul(28,12,10)
-	PRFM 768(R26), PLDL1KEEP
-	fmul(31,14,9)
+	zip2(22,29,22)
+	zip1d(29,16,2)
+	zip2d(2,16,2)
+	zip1d(16,28,22)
+	fmul(22,12,16)
+	fmul(28,14,2)
+	fsub(22,22,28)
+	fmul(28,14,29)
+	fmul(31,11,16)
 	fsub(28,28,31)
-	fmul(31,14,29)
-	FMOVQ F13, 384(RSP)
-	fmul(13,11,10)
-	fsub(13,31,13)
-	fmul(31,11,9)
-	FMOVQ F17, 400(RSP)
-	fmul(17,12,29)
-	fsub(17,31,17)
+	fmul(31,11,2)
+	fmul(8,12,29)
+	fsub(8,31,8)
+	fadd(22,22,22)
 	fadd(28,28,28)
-	fadd(13,13,13)
-	fadd(17,17,17)
-	fmul(31,7,28)
+	fadd(8,8,8)
+	fmul(31,7,22)
 	fadd(29,29,31)
-	fmul(31,7,13)
-	fadd(9,9,31)
-	fmul(7,7,17)
-	fadd(7,10,7)
-	fmul(10,12,17)
-	fmul(31,14,13)
-	fsub(10,10,31)
-	fmul(14,14,28)
-	fmul(17,11,17)
-	fsub(14,14,17)
-	fmul(11,11,13)
-	fmul(12,12,28)
+	fmul(31,7,28)
+	fadd(2,2,31)
+	fmul(7,7,8)
+	fadd(7,16,7)
+	fmul(16,12,8)
+	fmul(31,14,28)
+	fsub(16,16,31)
+	fmul(14,14,22)
+	fmul(8,11,8)
+	fsub(8,14,8)
+	fmul(11,11,28)
+	fmul(12,12,22)
 	fsub(11,11,12)
-	fadd(10,29,10)
-	fadd(9,9,14)
+	fadd(12,29,16)
+	fadd(2,2,8)
 	fadd(7,7,11)
-	fadd(10,3,10)
-	fadd(9,5,9)
-	fadd(7,6,7)
-	fsub(11,1,4)
-	fsub(12,30,27)
-	fsub(13,25,24)
-	fmul(14,11,18)
-	fmul(17,12,19)
-	fadd(14,14,17)
-	fmul(17,13,16)
-	fadd(14,14,17)
-	fabs(14,14)
-	fmul(14,14,26)
-	fsqrt(17,26)
-	FMOVQ 64(RSP), F28
-	fmul(28,28,17)
-	FMOVQ 48(RSP), F29
-	fcmgt(31,29,28)
-	bsl(31,29,28)
-	FMOVQ 80(RSP), F28
-	fmul(28,28,26)
-	fcmgt(29,31,28)
-	bsl(29,31,28)
-	fcmgt(14,29,14)
-	FMOVQ 80(R24), F28
-	fmul(28,26,28)
-	fcmgt0(15,15)
-	bic(14,14,15)
-	and16b(14,28,14)
-	FMOVQ 112(R24), F15
-	and16b(15,16,15)
-	FMOVQ 96(R24), F28
-	eor(15,28,15)
-	fadd(31,15,16)
-	FMOVQ F29, 416(RSP)
-	FMOVQ 128(R24), F29
-	fdiv(29,29,31)
-	fmul(31,18,19)
-	fmul(31,31,29)
-	FMOVQ F1, 432(RSP)
-	fmul(1,18,18)
-	fmul(1,1,29)
-	fmul(1,1,15)
-	fadd(1,1,28)
-	fmul(28,31,15)
-	FMOVQ F25, 448(RSP)
-	fmul(25,18,15)
-	fneg(25,25)
-	FMOVQ F30, 464(RSP)
-	fmul(30,19,19)
-	fmul(29,30,29)
-	fadd(15,29,15)
-	fneg(29,19)
-	fadd(10,22,10)
+	FMOVQ 112(R8), F8
+	FMOVQ 112(R9), F11
+	FMOVQ 112(R10), F14
+	FMOVQ 112(R11), F16
+	zip1(8,8,11)
+	zip1(11,14,16)
+	zip1d(8,8,11)
+	fcmgt0(8,8)
+	FMOVQ 80(R24), F11
+	cmeq(14,18,11)
+	PRFM 768(R26), PLDL1KEEP
+	bic(15,12,14)
+	bic(16,2,14)
+	bic(22,7,14)
+	fadd(15,3,15)
+	fadd(16,5,16)
+	fadd(22,6,22)
+	fadd(15,24,15)
+	fadd(16,10,16)
+	fadd(22,9,22)
+	FSTPQ (F15, F16), 320(RSP)
+	FSTPQ (F22, F24), 352(RSP)
+	FSTPQ (F10, F9), 384(RSP)
+	fmul(28,15,20)
+	fmul(29,16,21)
+	fadd(28,28,29)
+	fmul(29,22,19)
+	fadd(28,28,29)
+	fcmlt0(28,28)
+	fmul(29,24,20)
+	fmul(31,10,21)
+	fadd(29,29,31)
+	fmul(31,9,19)
+	fadd(29,29,31)
+	fcmgt0(29,29)
+	orr(31,14,28)
+	orr(31,31,29)
+	fcmgt0(18,18)
+	orr(31,31,18)
+	and16b(8,8,31)
+	and16b(8,0,8)
+	FSTPQ (F0, F1), 528(RSP)
+	FSTPQ (F3, F4), 560(RSP)
+	FSTPQ (F5, F6), 592(RSP)
+	FSTPQ (F13, F17), 624(RSP)
+	FSTPQ (F19, F20), 656(RSP)
+	FSTPQ (F21, F27), 688(RSP)
+	FMOVQ F30, 720(RSP)
+	umaxp(31,8,8)
+	FMOVD F31, R16
+	CBZ R16, end1_369
+	fsub(31,1,4)
+	fsub(3,17,30)
+	fsub(5,13,27)
+	FLDPQ 48(RSP), (F6, F11)
+	fsub(11,6,11)
+	FMOVQ 96(R24), F13
+	fmul(11,11,13)
+	fmul(27,6,13)
+	fcmgt0(17,11)
+	and16b(17,27,17)
+	orr(18,14,18)
+	and16b(11,11,18)
+	bsl(29,17,11)
+	fadd(11,24,23)
+	fadd(18,10,25)
+	fadd(23,9,26)
+	fmul(25,31,29)
+	fmul(26,3,29)
+	fmul(27,5,29)
+	fmul(30,26,23)
+	fmul(1,27,18)
+	fsub(1,30,1)
+	fmul(30,27,11)
+	fmul(23,25,23)
+	fsub(23,30,23)
+	fmul(18,25,18)
+	fmul(11,26,11)
+	fsub(11,18,11)
+	fmul(18,25,25)
+	fmul(25,26,26)
+	fadd(18,18,25)
+	fmul(25,27,27)
+	fadd(18,18,25)
+	FMOVQ 112(R24), F25
+	fmul(18,18,25)
+	FMOVQ 128(R24), F26
+	fadd(18,18,26)
+	fdiv(18,26,18)
+	fmul(1,1,18)
+	fmul(23,23,18)
+	fmul(11,11,18)
+	fmul(18,1,20)
+	fmul(27,23,21)
+	fadd(18,18,27)
+	fmul(27,11,19)
+	fadd(18,18,27)
+	fmul(27,18,20)
+	fsub(1,1,27)
+	fmul(27,18,21)
+	fsub(23,23,27)
+	fmul(18,18,19)
+	fsub(11,11,18)
+	FMOVQ 0(R19), F18
+	and16b(27,18,8)
+	movi0(30)
+	smax(27,27,30)
 	PRFM 1024(R26), PLDL1KEEP
-	fadd(9,23,9)
-	fadd(7,20,7)
-	FMOVQ F18, 128(R20)
-	FMOVQ F19, 192(R20)
-	FMOVQ F16, 256(R20)
-	FMOVQ F10, 704(R20)
-	FMOVQ F9, 768(R20)
-	FMOVQ F7, 832(R20)
-	FMOVQ F22, 896(R20)
-	FMOVQ F23, 960(R20)
-	FMOVQ F20, 1024(R20)
-	FMOVQ F1, 320(R20)
-	FMOVQ F28, 384(R20)
-	FMOVQ F25, 448(R20)
-	FMOVQ F31, 512(R20)
-	FMOVQ F15, 576(R20)
-	FMOVQ F29, 640(R20)
-	FMOVQ F21, 4032(R20)
-	FMOVQ F14, 4480(R20)
-	FMOVQ F2, 3200(R20)
-	fmul(1,27,6)
-	fmul(7,24,5)
-	fsub(1,1,7)
-	fmul(7,24,3)
-	fmul(6,4,6)
-	fsub(6,7,6)
-	fmul(5,4,5)
-	fmul(3,27,3)
-	fsub(3,5,3)
-	fmul(5,27,3)
-	fmul(7,24,6)
-	fsub(5,5,7)
-	fmul(7,24,1)
-	fmul(3,4,3)
-	fsub(3,7,3)
-	fmul(6,4,6)
-	fmul(1,27,1)
-	fsub(1,6,1)
-	FMOVQ 96(RSP), F6
-	FMOVQ 144(R24), F7
-	fmul(9,6,7)
-	fmul(5,5,9)
-	fmul(3,3,9)
-	fmul(1,1,9)
-	fmul(9,11,11)
-	fmul(10,12,12)
-	fadd(9,9,10)
-	fmul(10,13,13)
-	fadd(9,9,10)
-	fmul(10,4,4)
-	fmul(11,27,27)
-	fadd(10,10,11)
-	fmul(11,24,24)
-	fadd(10,10,11)
-	FMOVQ 160(R24), F11
-	fmul(10,10,11)
-	fcmgt(9,10,9)
-	and16b(5,5,9)
-	and16b(3,3,9)
-	and16b(1,1,9)
-	FMOVQ 320(R20), F9
-	fmul(10,5,9)
-	FMOVQ 384(R20), F11
-	fmul(12,3,11)
-	fadd(10,10,12)
-	FMOVQ 448(R20), F12
-	fmul(13,1,12)
-	fadd(10,10,13)
-	FMOVQ 512(R20), F13
-	fmul(5,5,13)
-	FMOVQ 576(R20), F14
-	fmul(3,3,14)
-	fadd(3,5,3)
-	FMOVQ 640(R20), F5
-	fmul(1,1,5)
-	fadd(1,3,1)
-	FMOVQ F10, 2944(R20)
-	FMOVQ F1, 3008(R20)
-	FMOVQ 112(R8), F1
+	FMOVQ 48(R24), F4
+	mul4s(27,27,4)
+	MOVD manifolds+24(FP), R16
+	smov(0,27,0)
+	ADD R0<<5, R16, R0
+	smov(1,27,1)
+	ADD R1<<5, R16, R1
+	smov(2,27,2)
+	ADD R2<<5, R16, R2
+	smov(3,27,3)
+	ADD R3<<5, R16, R3
+	FMOVQ 96(R0), F4
+	FMOVQ 96(R1), F30
+	FMOVQ 96(R2), F0
+	FMOVQ 96(R3), F18
+	zip2(4,4,30)
+	zip2(0,0,18)
+	zip1d(0,4,0)
+	FMOVQ 80(R0), F4
+	FMOVQ 80(R1), F18
+	FMOVQ 80(R2), F30
+	FMOVQ 80(R3), F9
+	zip2(4,4,18)
+	zip2(9,30,9)
+	zip2d(4,4,9)
+	fmul(0,0,4)
+	FMOVQ 144(R24), F4
+	fmul(9,6,4)
+	fmul(0,0,9)
+	fmul(9,2,5)
+	fmul(18,7,3)
+	fsub(9,9,18)
+	fmul(18,7,31)
+	fmul(27,12,5)
+	fsub(18,18,27)
+	fmul(27,12,3)
+	fmul(30,2,31)
+	fsub(27,27,30)
+	fmul(9,9,20)
+	fmul(18,18,21)
+	fadd(9,9,18)
+	fmul(18,27,19)
+	fadd(9,9,18)
+	fdiv(18,26,0)
+	FMOVQ 160(R24), F27
+	fcmgt(0,0,27)
+	and16b(0,18,0)
+	fmul(0,9,0)
+	FMOVQ 176(R24), F9
+	fmaxnm(0,0,9)
+	fminnm(0,0,26)
+	fcmgt0(18,17)
+	and16b(0,0,18)
+	fdiv(18,26,6)
+	fcmgt(30,6,27)
+	and16b(18,18,30)
+	fmul(18,29,18)
+	FMOVQ 192(R24), F29
+	fmaxnm(18,18,29)
+	fmul(0,0,13)
+	fsub(0,18,0)
+	fmul(12,12,0)
+	fmul(2,2,0)
+	fmul(0,7,0)
+	and16b(7,17,28)
+	fmul(17,31,7)
+	fmul(3,3,7)
+	fmul(5,5,7)
+	fmul(7,3,22)
+	fmul(18,5,16)
+	fsub(7,7,18)
+	fmul(18,5,15)
+	fmul(28,17,22)
+	fsub(18,18,28)
+	fmul(28,17,16)
+	fmul(29,3,15)
+	fsub(28,28,29)
+	fmul(17,17,17)
+	fmul(3,3,3)
+	fadd(3,17,3)
+	fmul(5,5,5)
+	fadd(3,3,5)
+	fmul(3,3,25)
+	fadd(3,3,26)
+	fdiv(3,26,3)
+	fmul(5,7,3)
+	fmul(7,18,3)
+	fmul(3,28,3)
+	fmul(17,5,20)
+	fmul(18,7,21)
+	fadd(17,17,18)
+	fmul(18,3,19)
+	fadd(17,17,18)
+	fmul(18,17,20)
+	fsub(5,5,18)
+	fmul(18,17,21)
+	fsub(7,7,18)
+	fmul(17,17,19)
+	fsub(3,3,17)
+	fsub(5,15,5)
+	fsub(7,16,7)
+	fsub(3,22,3)
 	PRFM 3840(R26), PLDL1KEEP
-	FMOVQ 112(R9), F3
-	FMOVQ 112(R10), F10
-	FMOVQ 112(R11), F15
-	zip1(1,1,3)
-	zip1(3,10,15)
-	zip1d(1,1,3)
-	FMOVQ 112(RSP), F3
-	fmul(1,1,3)
-	FMOVQ F1, 4096(R20)
-	FMOVQ 96(R8), F1
-	FMOVQ 96(R9), F10
-	FMOVQ 96(R10), F15
-	FMOVQ 96(R11), F16
-	zip1(18,1,10)
-	zip1(19,15,16)
-	zip2(1,1,10)
-	zip2(10,15,16)
-	zip1d(15,18,19)
-	zip2d(16,18,19)
-	zip1d(18,1,10)
-	zip2d(1,1,10)
-	FMOVQ F15, 2816(R20)
-	FMOVQ 128(R8), F10
-	FMOVQ 128(R9), F15
-	FMOVQ 128(R10), F19
-	FMOVQ 128(R11), F20
-	zip1(21,10,15)
-	zip1(22,19,20)
-	zip2(10,10,15)
-	zip2(15,19,20)
-	zip1d(19,21,22)
-	zip2d(20,21,22)
-	zip1d(10,10,15)
-	fmul(15,19,9)
-	fmul(21,20,11)
-	fadd(15,15,21)
-	fmul(21,10,12)
-	fadd(15,15,21)
+	bit(1,12,14)
+	bit(23,2,14)
+	bsl(14,0,11)
+	fadd(0,24,1)
+	fadd(1,10,23)
+	FMOVQ 400(RSP), F2
+	fadd(2,2,14)
+	FMOVQ 320(RSP), F10
+	bit(10,5,8)
+	FMOVQ F10, 320(RSP)
+	FMOVQ 336(RSP), F5
+	bit(5,7,8)
+	FMOVQ F5, 336(RSP)
+	FMOVQ 352(RSP), F5
+	bit(5,3,8)
+	FMOVQ F5, 352(RSP)
+	FMOVQ 368(RSP), F3
+	bit(3,0,8)
+	FMOVQ F3, 368(RSP)
+	FMOVQ 384(RSP), F0
+	bit(0,1,8)
+	FMOVQ F0, 384(RSP)
+	FMOVQ 400(RSP), F0
+	bsl(8,2,0)
+	FMOVQ F8, 400(RSP)
+end1_369:
+	FMOVQ 0(R19), F0
+	FMOVQ 528(RSP), F1
+	and16b(0,0,1)
+	movi0(2)
+	smax(0,0,2)
+	FMOVQ 48(R24), F3
+	mul4s(0,0,3)
+	MOVD manifolds+24(FP), R16
+	smov(0,0,0)
+	ADD R0<<5, R16, R0
+	smov(1,0,1)
+	ADD R1<<5, R16, R1
+	smov(2,0,2)
+	ADD R2<<5, R16, R2
+	smov(3,0,3)
+	ADD R3<<5, R16, R3
+	FMOVQ 80(R0), F3
+	FMOVQ 80(R1), F4
+	FMOVQ 80(R2), F5
+	FMOVQ 80(R3), F6
+	zip2(3,3,4)
+	zip2(4,5,6)
+	zip2d(3,3,4)
+	FMOVQ 544(RSP), F4
+	FMOVQ 576(RSP), F5
+	fsub(6,4,5)
+	FMOVQ 640(RSP), F7
+	FMOVQ 720(RSP), F8
+	fsub(9,7,8)
+	FMOVQ 624(RSP), F10
+	FMOVQ 704(RSP), F11
+	fsub(12,10,11)
+	fmul(13,6,20)
+	fmul(14,9,21)
+	fadd(13,13,14)
+	fmul(14,12,19)
+	fadd(13,13,14)
+	fabs(13,13)
+	fmul(13,13,3)
+	fsqrt(14,3)
+	FMOVQ 96(RSP), F15
+	fmul(15,15,14)
+	FMOVQ 80(RSP), F16
+	fcmgt(17,16,15)
+	bsl(17,16,15)
+	FMOVQ 112(RSP), F15
 	fmul(15,15,3)
-	fmul(19,19,13)
-	fmul(20,20,14)
-	fadd(19,19,20)
-	fmul(10,10,5)
-	fadd(10,19,10)
-	fmul(10,10,3)
-	FMOVQ 144(R8), F19
-	FMOVQ 144(R9), F20
-	FMOVQ 144(R10), F21
-	FMOVQ 144(R11), F22
-	zip1(8,19,20)
-	zip1(23,21,22)
-	zip2(19,19,20)
-	zip2(20,21,22)
-	zip1d(21,8,23)
-	zip2d(8,8,23)
-	zip1d(19,19,20)
-	fmul(20,21,9)
-	fmul(22,8,11)
-	fadd(20,20,22)
-	fmul(22,19,12)
-	fadd(20,20,22)
-	fmul(20,20,3)
-	fmul(21,21,13)
-	fmul(8,8,14)
-	fadd(8,21,8)
-	fmul(19,19,5)
-	fadd(8,8,19)
-	fmul(3,8,3)
-	FMOVQ F15, 3072(R20)
-	FMOVQ F10, 3136(R20)
-	FMOVQ F20, 3264(R20)
-	FMOVQ F3, 3328(R20)
-	FMOVQ 192(R19), F3
-	and16b(8,3,0)
-	smax(8,8,2)
-	FMOVQ 176(R24), F10
-	mul4s(8,8,10)
+	fcmgt(16,17,15)
+	bsl(16,17,15)
+	fcmgt(13,16,13)
+	FMOVQ 208(R24), F15
+	fmul(15,3,15)
+	FMOVQ 64(R0), F17
+	FMOVQ 64(R1), F18
+	FMOVQ 64(R2), F22
+	FMOVQ 64(R3), F23
+	zip2(17,17,18)
+	zip2(18,22,23)
+	zip2d(17,17,18)
+	fcmgt0(17,17)
+	bic(13,13,17)
+	and16b(13,15,13)
+	FMOVQ 80(R24), F15
+	and16b(15,19,15)
+	FMOVQ 128(R24), F17
+	eor(15,17,15)
+	fadd(18,15,19)
+	FMOVQ 176(R24), F22
+	fdiv(18,22,18)
+	fmul(22,20,21)
+	fmul(22,22,18)
+	fmul(23,20,20)
+	fmul(23,23,18)
+	fmul(23,23,15)
+	fadd(23,23,17)
+	fmul(24,22,15)
+	fmul(25,20,15)
+	fneg(25,25)
+	fmul(26,21,21)
+	fmul(18,26,18)
+	fadd(15,18,15)
+	fneg(18,21)
+	FMOVQ F20, 128(R20)
+	ADD $4608, R20, R26
+	ADD R25<<1, R26
+	ADD R25, R26
+	PRFM 4352(R26), PLDL1KEEP
+	FMOVQ F21, 192(R20)
+	FMOVQ F19, 256(R20)
+	FMOVQ 320(RSP), F19
+	FMOVQ F19, 704(R20)
+	FMOVQ 336(RSP), F19
+	FMOVQ F19, 768(R20)
+	FMOVQ 352(RSP), F19
+	FMOVQ F19, 832(R20)
+	FMOVQ 368(RSP), F19
+	FMOVQ F19, 896(R20)
+	FMOVQ 384(RSP), F19
+	FMOVQ F19, 960(R20)
+	FMOVQ 400(RSP), F19
+	FMOVQ F19, 1024(R20)
+	FMOVQ F23, 320(R20)
+	FMOVQ F24, 384(R20)
+	FMOVQ F25, 448(R20)
+	FMOVQ F22, 512(R20)
+	FMOVQ F15, 576(R20)
+	FMOVQ F18, 640(R20)
+	FMOVQ 512(RSP), F15
+	FMOVQ F15, 4032(R20)
+	FMOVQ F13, 4480(R20)
+	FMOVQ F2, 3200(R20)
+	FMOVQ 608(RSP), F13
+	fmul(15,8,13)
+	FMOVQ 592(RSP), F18
+	fmul(19,11,18)
+	fsub(15,15,19)
+	FMOVQ 560(RSP), F19
+	fmul(20,11,19)
+	fmul(13,5,13)
+	fsub(13,20,13)
+	fmul(18,5,18)
+	fmul(19,8,19)
+	fsub(18,18,19)
+	fmul(19,8,18)
+	fmul(20,11,13)
+	fsub(19,19,20)
+	fmul(20,11,15)
+	fmul(18,5,18)
+	fsub(18,20,18)
+	fmul(13,5,13)
+	fmul(15,8,15)
+	fsub(13,13,15)
+	FMOVQ 48(RSP), F15
+	FMOVQ 96(R24), F20
+	fmul(21,15,20)
+	fmul(19,19,21)
+	fmul(18,18,21)
+	fmul(13,13,21)
+	fmul(6,6,6)
+	fmul(9,9,9)
+	fadd(6,6,9)
+	fmul(9,12,12)
+	fadd(6,6,9)
+	fmul(9,5,5)
+	fmul(12,8,8)
+	fadd(9,9,12)
+	fmul(12,11,11)
+	fadd(9,9,12)
+	FMOVQ 224(R24), F12
+	fmul(9,9,12)
+	fcmgt(6,9,6)
+	and16b(9,19,6)
+	and16b(12,18,6)
+	and16b(6,13,6)
+	FMOVQ 320(R20), F13
+	fmul(18,9,13)
+	FMOVQ 384(R20), F19
+	fmul(21,12,19)
+	fadd(18,18,21)
+	FMOVQ 448(R20), F21
+	fmul(22,6,21)
+	fadd(18,18,22)
+	FMOVQ 512(R20), F22
+	fmul(9,9,22)
+	FMOVQ 576(R20), F23
+	fmul(12,12,23)
+	fadd(9,9,12)
+	FMOVQ 640(R20), F12
+	fmul(6,6,12)
+	fadd(6,9,6)
+	FMOVQ F18, 2944(R20)
+	FMOVQ F6, 3008(R20)
+	FMOVQ 112(R0), F6
+	FMOVQ 112(R1), F9
+	FMOVQ 112(R2), F18
+	FMOVQ 112(R3), F24
+	zip1(6,6,9)
+	zip1(9,18,24)
+	zip1d(6,6,9)
+	FMOVQ 128(RSP), F9
+	fmul(6,6,9)
+	FMOVQ F6, 4096(R20)
+	FMOVQ 96(R0), F6
+	FMOVQ 96(R1), F18
+	FMOVQ 96(R2), F24
+	FMOVQ 96(R3), F25
+	zip1(26,6,18)
+	zip1(27,24,25)
+	zip2(6,6,18)
+	zip2(18,24,25)
+	zip1d(24,26,27)
+	PRFM 3072(R26), PLDL1KEEP
+	zip2d(25,26,27)
+	zip1d(26,6,18)
+	zip2d(6,6,18)
+	FMOVQ F24, 2816(R20)
+	FMOVQ 128(R0), F18
+	FMOVQ 128(R1), F24
+	FMOVQ 128(R2), F27
+	FMOVQ 128(R3), F28
+	zip1(29,18,24)
+	zip1(30,27,28)
+	zip2(18,18,24)
+	zip2(24,27,28)
+	zip1d(27,29,30)
+	zip2d(28,29,30)
+	zip1d(18,18,24)
+	fmul(24,27,13)
+	fmul(29,28,19)
+	fadd(24,24,29)
+	fmul(29,18,21)
+	fadd(24,24,29)
+	fmul(24,24,9)
+	fmul(27,27,22)
+	fmul(28,28,23)
+	fadd(27,27,28)
+	fmul(18,18,12)
+	fadd(18,27,18)
+	fmul(18,18,9)
+	FMOVQ 144(R0), F27
+	FMOVQ 144(R1), F28
+	FMOVQ 144(R2), F29
+	FMOVQ 144(R3), F30
+	zip1(0,27,28)
+	zip1(31,29,30)
+	zip2(27,27,28)
+	zip2(28,29,30)
+	zip1d(29,0,31)
+	zip2d(0,0,31)
+	zip1d(27,27,28)
+	fmul(28,29,13)
+	fmul(30,0,19)
+	fadd(28,28,30)
+	fmul(30,27,21)
+	fadd(28,28,30)
+	fmul(28,28,9)
+	fmul(29,29,22)
+	fmul(0,0,23)
+	fadd(0,29,0)
+	fmul(27,27,12)
+	fadd(0,0,27)
+	fmul(0,0,9)
+	FMOVQ F24, 3072(R20)
+	FMOVQ F18, 3136(R20)
+	FMOVQ F28, 3264(R20)
+	FMOVQ F0, 3328(R20)
+	FMOVQ 192(R19), F0
+	and16b(9,0,1)
+	smax(9,9,2)
+	FMOVQ 240(R24), F18
+	mul4s(9,9,18)
 	MOVD inertias+40(FP), R16
+	smov(0,9,0)
+	ADD R0<<4, R16, R0
+	smov(1,9,1)
+	ADD R1<<4, R16, R1
+	smov(2,9,2)
+	ADD R2<<4, R16, R2
+	smov(3,9,3)
+	ADD R3<<4, R16, R3
+	FLDPQ 0(R0), (F24, F27)
+	FLDPQ 0(R1), (F28, F29)
+	FLDPQ 0(R2), (F30, F31)
+	FLDPQ 0(R3), (F15, F22)
+	zip1(23,24,28)
+	zip1(12,30,15)
+	zip2(24,24,28)
+	zip2(15,30,15)
+	zip1d(28,23,12)
+	zip2d(12,23,12)
+	zip1d(23,24,15)
+	zip2d(15,24,15)
+	zip1(24,27,29)
+	zip1(30,31,22)
+	zip2(27,27,29)
+	zip2(22,31,22)
+	zip1d(29,24,30)
+	zip2d(24,24,30)
+	zip1d(30,27,22)
+	zip2d(22,27,22)
+	FMOVQ 32(R0), F27
+	FMOVQ 32(R1), F31
+	FMOVQ 32(R2), F13
+	FMOVQ 32(R3), F19
+	zip1(9,27,31)
+	zip1(21,13,19)
+	zip2(27,27,31)
+	zip2(13,13,19)
+	PRFM 2816(R26), PLDL1KEEP
+	zip1d(19,9,21)
+	zip2d(9,9,21)
+	zip1d(21,27,13)
+	zip2d(13,27,13)
+	FMOVQ 256(R19), F27
+	and16b(31,27,1)
+	smax(31,31,2)
+	mul4s(18,31,18)
+	MOVD inertias+40(FP), R16
+	smov(0,18,0)
+	ADD R0<<4, R16, R0
+	smov(1,18,1)
+	ADD R1<<4, R16, R1
+	smov(2,18,2)
+	ADD R2<<4, R16, R2
+	smov(3,18,3)
+	ADD R3<<4, R16, R3
+	FLDPQ 0(R0), (F31, F2)
+	FMOVQ 0(R1), F1
+	FMOVQ F26, 560(RSP)
+	FMOVQ 16(R1), F26
+	FMOVQ F16, 592(RSP)
+	FLDPQ 0(R2), (F16, F20)
+	FMOVQ F25, 608(RSP)
+	FMOVQ 0(R3), F25
+	FMOVQ F21, 512(RSP)
+	FMOVQ 16(R3), F21
+	zip1(5,31,1)
+	zip1(11,16,25)
+	zip2(1,31,1)
+	zip2(16,16,25)
+	zip1d(25,5,11)
+	zip2d(5,5,11)
+	zip1d(11,1,16)
+	zip2d(1,1,16)
+	zip1(16,2,26)
+	zip1(31,20,21)
+	zip2(2,2,26)
+	zip2(20,20,21)
+	zip1d(21,16,31)
+	zip2d(16,16,31)
+	zip1d(26,2,20)
+	zip2d(2,2,20)
+	FMOVQ 32(R0), F20
+	FMOVQ 32(R1), F31
+	FMOVQ 32(R2), F8
+	FMOVQ F13, 656(RSP)
+	FMOVQ 32(R3), F13
+	zip1(18,20,31)
+	FMOVQ F1, 688(RSP)
+	zip1(1,8,13)
+	zip2(20,20,31)
+	zip2(8,8,13)
+	zip1d(13,18,1)
+	zip2d(1,18,1)
+	zip1d(18,20,8)
+	zip2d(8,20,8)
+	FMOVQ F0, 0(R20)
+	FMOVQ F27, 64(R20)
+	FMOVQ F28, 1088(R20)
+	FMOVQ F12, 1152(R20)
+	FMOVQ F23, 1216(R20)
+	FMOVQ F25, 1280(R20)
+	FMOVQ F5, 1344(R20)
+	FMOVQ F11, 1408(R20)
+	FMOVQ F29, 1472(R20)
+	FMOVQ F24, 1536(R20)
+	FMOVQ F30, 1600(R20)
+	FMOVQ F22, 1664(R20)
+	FMOVQ F19, 1728(R20)
+	FMOVQ F9, 1792(R20)
+	FMOVQ F21, 1856(R20)
+	FMOVQ F16, 1920(R20)
+	FMOVQ F26, 1984(R20)
+	FMOVQ F2, 2048(R20)
+	FMOVQ F13, 2112(R20)
+	FMOVQ F1, 2176(R20)
+	fcmgt(20,28,12)
+	bsl(20,28,12)
+	fcmgt(31,20,23)
+	bsl(31,20,23)
+	fcmgt(20,25,5)
+	bsl(20,25,5)
+	fcmgt(1,20,11)
+	bsl(1,20,11)
+	fcmgt(20,1,31)
+	bsl(20,31,1)
+	fcmgt0(1,20)
+	mvn(20,1)
+	FMOVQ 176(RSP), F31
+	FMOVQ 144(RSP), F13
+	bit(13,31,1)
+	FMOVQ 192(RSP), F31
+	FMOVQ 160(RSP), F2
+	bsl(1,31,2)
+	FMOVQ 224(RSP), F2
+	fmul(2,2,14)
+	FMOVQ 208(RSP), F14
+	fcmgt(31,14,2)
+	bsl(31,14,2)
+	FMOVQ 240(RSP), F2
+	fmul(2,2,3)
+	fcmgt(14,31,2)
+	bsl(14,31,2)
+	fcmlt0(2,6)
+	PRFM 4096(R26), PLDL1KEEP
+	FMOVQ 256(R24), F31
+	fmul(31,3,31)
+	FMOVQ F6, 672(RSP)
+	FMOVQ 272(R24), F6
+	fmul(6,3,6)
+	bsl(2,31,6)
+	FMOVQ F13, 2240(R20)
+	FMOVQ F1, 2304(R20)
+	FMOVQ F17, 2368(R20)
+	FMOVQ F14, 2432(R20)
+	FMOVQ F2, 2496(R20)
+	FLDPQ 464(RSP), (F1, F2)
+	fsub(1,1,2)
+	FLDPQ 416(RSP), (F2, F6)
+	fsub(2,2,6)
+	FMOVQ 496(RSP), F6
+	FMOVQ 448(RSP), F13
+	fsub(6,6,13)
+	FMOVQ 1024(R20), F13
+	fmul(14,7,13)
+	FMOVQ 960(R20), F31
+	fmul(26,10,31)
+	fsub(14,14,26)
+	FMOVQ 896(R20), F26
+	fmul(16,10,26)
+	fmul(21,4,13)
+	fsub(16,16,21)
+	fmul(21,4,31)
+	fmul(11,7,26)
+	fsub(11,21,11)
+	FMOVQ 720(RSP), F21
+	FMOVQ 832(R20), F5
+	fmul(25,21,5)
+	FMOVQ 704(RSP), F27
+	FMOVQ 768(R20), F9
+	fmul(19,27,9)
+	fsub(19,25,19)
+	FMOVQ 704(R20), F25
+	fmul(22,27,25)
+	FMOVQ 576(RSP), F30
+	fmul(24,30,5)
+	fsub(22,22,24)
+	fmul(24,30,9)
+	fmul(29,21,25)
+	fsub(24,24,29)
+	fsub(14,14,19)
+	fsub(16,16,22)
+	fsub(11,11,24)
+	fadd(1,1,14)
+	fadd(2,2,16)
+	fadd(6,6,11)
+	FMOVQ 128(R20), F11
+	fmul(1,1,11)
+	FMOVQ 192(R20), F14
+	fmul(2,2,14)
+	fadd(1,1,2)
+	FMOVQ 256(R20), F2
+	fmul(6,6,2)
+	fadd(1,1,6)
+	fneg(1,1)
+	FMOVQ 1088(R20), F6
+	FMOVQ 1152(R20), F16
+	fcmgt(19,6,16)
+	bsl(19,6,16)
+	FMOVQ 1216(R20), F22
+	fcmgt(24,19,22)
+	bsl(24,19,22)
+	FMOVQ 1280(R20), F19
+	FMOVQ 1344(R20), F29
+	fcmgt(22,19,29)
+	bsl(22,19,29)
+	FMOVQ 1408(R20), F29
+	fcmgt(19,22,29)
+	bsl(19,22,29)
+	FMOVQ 688(RSP), F22
+	fcmgt(29,15,22)
+	bsl(29,15,22)
+	FMOVQ 656(RSP), F15
+	orr(8,15,8)
+	fmul(15,11,11)
+	FMOVQ 288(R24), F22
+	and16b(16,8,22)
+	cmeq(16,16,22)
+	and16b(15,15,16)
+	fmul(16,14,14)
+	FMOVQ 304(R24), F22
+	and16b(6,8,22)
+	cmeq(6,6,22)
+	and16b(6,16,6)
+	fmul(16,2,2)
+	FMOVQ 320(R24), F22
+	and16b(23,8,22)
+	cmeq(22,23,22)
+	and16b(16,16,22)
+	fadd(6,6,16)
+	fadd(6,15,6)
+	FMOVQ 336(R24), F15
+	fcmgt(6,6,15)
+	fcmgt(15,24,19)
+	bsl(15,24,19)
+	fcmgt(16,19,24)
+	bsl(16,24,19)
+	PRFM 3328(R26), PLDL1KEEP
+	fdiv(22,17,16)
+	FMOVQ 160(R24), F23
+	fcmgt(16,16,23)
+	and16b(16,22,16)
+	fmul(15,15,16)
+	FMOVQ 352(R24), F16
+	fmul(22,29,16)
+	and16b(6,22,6)
+	fcmgt(22,15,6)
+	bsl(22,15,6)
+	fmaxnm(6,22,17)
+	FMOVQ 32(R24), F15
+	and16b(8,8,15)
+	cmeq(8,8,15)
+	FMOVQ 512(RSP), F22
+	fcmgt(23,22,18)
+	bsl(23,22,18)
+	FMOVQ 608(RSP), F18
+	fcmgt0(22,18)
+	FMOVQ 368(R24), F18
+	fmul(18,6,18)
+	FMOVQ 96(R24), F12
+	fmul(12,23,12)
+	fmaxnm(12,12,16)
+	FMOVQ 384(R24), F28
+	fminnm(12,12,28)
+	FMOVQ 400(R24), F28
+	fmaxnm(28,18,28)
+	bif(28,18,22)
+	fcmgt(17,28,23)
+	bsl(17,23,28)
+	FMOVQ F17, 2624(R20)
+	fdiv(17,18,23)
+	fmul(17,17,17)
+	fcmgt(18,17,12)
+	bsl(18,12,17)
+	FMOVQ 416(R24), F17
+	fminnm(17,18,17)
+	bit(17,12,22)
+	FMOVQ F17, 2688(R20)
+	fmul(12,21,2)
+	fmul(17,27,14)
+	fsub(12,12,17)
+	fmul(17,27,11)
+	fmul(18,30,2)
+	fsub(17,17,18)
+	fmul(18,30,14)
+	fmul(21,21,11)
+	fsub(18,18,21)
+	fmul(12,12,12)
+	fmul(17,17,17)
+	fadd(12,12,17)
+	fmul(17,18,18)
+	fadd(12,12,17)
+	fmul(17,25,25)
+	fmul(18,9,9)
+	fadd(17,17,18)
+	fmul(18,5,5)
+	fadd(17,17,18)
+	fmul(12,12,17)
+	fmul(18,7,2)
+	fmul(21,10,14)
+	fsub(18,18,21)
+	fmul(10,10,11)
+	fmul(21,4,2)
+	fsub(10,10,21)
+	fmul(4,4,14)
+	fmul(7,7,11)
+	fsub(4,4,7)
+	fmul(7,18,18)
+	fmul(10,10,10)
+	fadd(7,7,10)
+	fmul(4,4,4)
+	fadd(4,7,4)
+	fmul(7,26,26)
+	fmul(10,31,31)
+	fadd(7,7,10)
+	fmul(10,13,13)
+	fadd(7,7,10)
+	fmul(4,4,7)
+	fadd(4,12,4)
+	FMOVQ 432(R24), F10
+	fmul(10,1,10)
+	fmul(10,10,10)
+	fcmgt(4,10,4)
+	and16b(8,8,4)
+	FMOVQ 64(R24), F10
+	bic(4,4,10)
+	FMOVQ 448(R24), F12
+	bit(12,16,8)
+	fcmgt(6,6,12)
+	FMOVQ 592(RSP), F12
+	fcmgt(16,1,12)
+	and16b(6,6,16)
+	orr(4,8,4)
+	FMOVQ 464(R24), F8
+	fmul(8,12,8)
+	fcmgt(8,1,8)
+	PRFM 1280(R26), PLDL1KEEP
+	and16b(4,4,8)
+	orr(4,6,4)
+	fcmgt0(6,29)
+	fadd(8,24,19)
+	FMOVQ 560(RSP), F12
+	fmul(16,12,3)
+	FMOVQ 64(RSP), F18
+	FMOVQ 144(R24), F21
+	fmul(18,18,21)
+	fmul(16,16,18)
+	FMOVQ 4096(R20), F18
+	fmul(8,18,8)
+	fcmgt(27,8,16)
+	bsl(27,8,16)
+	FMOVQ 112(R24), F8
+	fmul(1,1,8)
+	fcmgt(1,27,1)
+	and16b(1,6,1)
+	bic(1,4,1)
+	FMOVQ 480(R24), F4
+	fcmgt(4,4,23)
+	bic(1,1,4)
+	orr(1,22,1)
+	and16b(4,1,15)
+	FMOVQ F4, 2560(R20)
+	FMOVQ 256(RSP), F4
+	FMOVQ 496(R24), F6
+	fmul(6,4,6)
+	bsl(1,6,4)
+	FMOVQ F1, 2752(R20)
+	FMOVQ 528(RSP), F1
+	and16b(4,0,1)
+	movi0(6)
+	smax(4,4,6)
+	MOVD stacks+56(FP), R16
+	smov(0,4,0)
+	ADD R0<<4, R16, R0
+	smov(1,4,1)
+	ADD R1<<4, R16, R1
+	smov(2,4,2)
+	ADD R2<<4, R16, R2
+	smov(3,4,3)
+	ADD R3<<4, R16, R3
+	FMOVQ 0(R0), F8
+	FMOVQ 0(R1), F15
+	FMOVQ 0(R2), F16
+	FMOVQ 0(R3), F22
+	zip1(8,8,15)
+	zip1(15,16,22)
+	zip2d(8,8,15)
+	bic(8,8,20)
+	FMOVQ 128(R24), F15
+	fadd(8,8,15)
+	FMOVQ 1088(R20), F16
+	fmul(16,16,8)
+	FMOVQ 1152(R20), F22
+	fmul(22,22,8)
+	FMOVQ 1216(R20), F23
+	fmul(23,23,8)
+	FMOVQ 1472(R20), F27
+	fmul(27,27,8)
+	FMOVQ 1536(R20), F28
+	fmul(28,28,8)
+	FMOVQ 1600(R20), F29
+	fmul(29,29,8)
+	FMOVQ 1664(R20), F30
+	fmul(30,30,8)
+	FMOVQ 1728(R20), F10
+	fmul(10,10,8)
+	FMOVQ 1792(R20), F0
+	fmul(0,0,8)
+	FMOVQ 256(R19), F8
+	and16b(8,8,1)
+	smax(8,8,6)
+	MOVD stacks+56(FP), R16
 	smov(0,8,0)
 	ADD R0<<4, R16, R0
 	smov(1,8,1)
@@ -1528,962 +2224,544 @@ next:
 	ADD R2<<4, R16, R2
 	smov(3,8,3)
 	ADD R3<<4, R16, R3
-	FLDPQ 0(R0), (F15, F19)
-	FMOVQ 0(R1), F20
-	PRFM 4352(R26), PLDL1KEEP
-	FMOVQ 16(R1), F21
-	FLDPQ 0(R2), (F22, F23)
-	FLDPQ 0(R3), (F25, F28)
-	zip1(29,15,20)
-	zip1(30,22,25)
-	zip2(15,15,20)
-	zip2(20,22,25)
-	zip1d(22,29,30)
-	zip2d(25,29,30)
-	zip1d(29,15,20)
-	zip2d(15,15,20)
-	zip1(20,19,21)
-	zip1(30,23,28)
-	zip2(19,19,21)
-	zip2(21,23,28)
-	zip1d(23,20,30)
-	zip2d(20,20,30)
-	zip1d(28,19,21)
-	zip2d(19,19,21)
-	FMOVQ 32(R0), F21
-	FMOVQ 32(R1), F30
-	FMOVQ 32(R2), F31
-	FMOVQ 32(R3), F6
-	zip1(8,21,30)
-	zip1(13,31,6)
-	zip2(21,21,30)
-	zip2(6,31,6)
-	zip1d(30,8,13)
-	zip2d(8,8,13)
-	zip1d(13,21,6)
-	zip2d(6,21,6)
-	FMOVQ 256(R19), F21
-	and16b(31,21,0)
-	smax(31,31,2)
-	mul4s(10,31,10)
-	MOVD inertias+40(FP), R16
-	smov(0,10,0)
-	ADD R0<<4, R16, R0
-	smov(1,10,1)
-	ADD R1<<4, R16, R1
-	smov(2,10,2)
-	ADD R2<<4, R16, R2
-	smov(3,10,3)
-	ADD R3<<4, R16, R3
-	FLDPQ 0(R0), (F31, F14)
-	FLDPQ 0(R1), (F5, F9)
-	FLDPQ 0(R2), (F11, F12)
-	FMOVQ 0(R3), F2
-	FMOVQ F0, 480(RSP)
-	FMOVQ 16(R3), F0
-	FMOVQ F18, 496(RSP)
-	zip1(18,31,5)
-	zip1(7,11,2)
-	zip2(5,31,5)
-	zip2(2,11,2)
-	zip1d(11,18,7)
-	zip2d(7,18,7)
-	zip1d(18,5,2)
-	zip2d(2,5,2)
-	zip1(5,14,9)
-	zip1(31,12,0)
-	zip2(9,14,9)
-	zip2(0,12,0)
-	zip1d(12,5,31)
-	zip2d(5,5,31)
-	zip1d(14,9,0)
-	zip2d(0,9,0)
-	FMOVQ 32(R0), F9
-	FMOVQ 32(R1), F31
-	FMOVQ F16, 512(RSP)
-	FMOVQ 32(R2), F16
-	FMOVQ F13, 528(RSP)
-	FMOVQ 32(R3), F13
-	zip1(10,9,31)
-	FMOVQ F6, 544(RSP)
-	zip1(6,16,13)
-	zip2(9,9,31)
-	zip2(13,16,13)
-	zip1d(16,10,6)
-	zip2d(6,10,6)
-	zip1d(10,9,13)
-	zip2d(9,9,13)
-	FMOVQ F3, 0(R20)
-	FMOVQ F21, 64(R20)
-	FMOVQ F22, 1088(R20)
-	FMOVQ F25, 1152(R20)
-	FMOVQ F29, 1216(R20)
-	FMOVQ F11, 1280(R20)
-	PRFM 3072(R26), PLDL1KEEP
-	FMOVQ F7, 1344(R20)
-	FMOVQ F18, 1408(R20)
-	FMOVQ F23, 1472(R20)
-	FMOVQ F20, 1536(R20)
-	FMOVQ F28, 1600(R20)
-	FMOVQ F19, 1664(R20)
-	FMOVQ F30, 1728(R20)
-	FMOVQ F8, 1792(R20)
-	FMOVQ F12, 1856(R20)
-	FMOVQ F5, 1920(R20)
-	FMOVQ F14, 1984(R20)
-	FMOVQ F0, 2048(R20)
-	FMOVQ F16, 2112(R20)
-	FMOVQ F6, 2176(R20)
-	fcmgt(13,22,25)
-	bsl(13,22,25)
-	fcmgt(31,13,29)
-	bsl(31,13,29)
-	fcmgt(13,11,7)
-	bsl(13,11,7)
-	fcmgt(6,13,18)
-	bsl(6,13,18)
-	fcmgt(13,6,31)
-	bsl(13,31,6)
-	fcmgt0(6,13)
-	mvn(13,6)
-	FMOVQ 160(RSP), F31
-	FMOVQ 128(RSP), F16
-	bit(16,31,6)
-	FMOVQ 176(RSP), F31
-	FMOVQ 144(RSP), F0
-	bsl(6,31,0)
-	FMOVQ 208(RSP), F0
-	fmul(0,0,17)
-	FMOVQ 192(RSP), F17
-	fcmgt(31,17,0)
-	bsl(31,17,0)
-	FMOVQ 224(RSP), F0
-	fmul(0,0,26)
-	fcmgt(17,31,0)
-	bsl(17,31,0)
-	fcmlt0(0,1)
-	FMOVQ 192(R24), F31
-	fmul(31,26,31)
-	FMOVQ F1, 560(RSP)
-	FMOVQ 208(R24), F1
-	fmul(1,26,1)
-	bsl(0,31,1)
-	FMOVQ F16, 2240(R20)
-	FMOVQ F6, 2304(R20)
-	FMOVQ 96(R24), F1
-	FMOVQ F1, 2368(R20)
-	FMOVQ F17, 2432(R20)
-	FMOVQ F0, 2496(R20)
-	FLDPQ 384(RSP), (F0, F6)
-	fsub(0,0,6)
-	FLDPQ 352(RSP), (F6, F16)
+	FMOVQ 0(R0), F6
+	FMOVQ 0(R1), F1
+	FMOVQ 0(R2), F18
+	FMOVQ 0(R3), F12
+	zip1(1,6,1)
+	zip1(6,18,12)
+	zip2d(1,1,6)
+	bic(1,1,20)
+	fadd(1,1,15)
+	FMOVQ 1280(R20), F6
+	fmul(6,6,1)
+	FMOVQ 1344(R20), F12
+	fmul(12,12,1)
+	FMOVQ 1408(R20), F18
+	fmul(18,18,1)
+	FMOVQ 1856(R20), F20
+	fmul(20,20,1)
+	FMOVQ F8, 592(RSP)
+	FMOVQ 1920(R20), F8
+	fmul(8,8,1)
+	FMOVQ 1984(R20), F21
+	fmul(21,21,1)
+	FMOVQ F4, 640(RSP)
+	FMOVQ 2048(R20), F4
+	fmul(4,4,1)
+	FMOVQ F19, 544(RSP)
+	FMOVQ 2112(R20), F19
+	fmul(19,19,1)
+	FMOVQ F24, 624(RSP)
+	FMOVQ 2176(R20), F24
+	fmul(1,24,1)
+	fmul(24,9,2)
+	FMOVQ F3, 720(RSP)
+	fmul(3,5,14)
+	fsub(3,24,3)
+	fmul(24,5,11)
+	FMOVQ F7, 576(RSP)
+	fmul(7,25,2)
+	fsub(7,24,7)
+	fmul(24,25,14)
+	FMOVQ F17, 704(RSP)
+	fmul(17,9,11)
+	fsub(17,24,17)
+	fmul(24,31,2)
+	fmul(15,13,14)
+	fsub(15,24,15)
+	fmul(24,13,11)
+	FMOVQ F18, 512(RSP)
+	fmul(18,26,2)
+	fsub(18,24,18)
+	fmul(24,26,14)
+	FMOVQ F23, 656(RSP)
+	fmul(23,31,11)
+	fsub(23,24,23)
+	FMOVQ 448(R20), F24
+	FMOVQ F12, 688(RSP)
+	fmul(12,9,24)
+	FMOVQ F22, 448(RSP)
+	FMOVQ 384(R20), F22
+	FMOVQ F6, 496(RSP)
+	fmul(6,5,22)
+	fsub(6,12,6)
+	FMOVQ 320(R20), F12
+	FMOVQ F6, 432(RSP)
+	fmul(6,5,12)
+	FMOVQ F16, 416(RSP)
+	fmul(16,25,24)
 	fsub(6,6,16)
-	FLDPQ 320(RSP), (F17, F16)
-	fsub(16,16,17)
-	FMOVQ 464(RSP), F17
-	FMOVQ 1024(R20), F31
-	fmul(14,17,31)
-	FMOVQ 448(RSP), F5
-	FMOVQ 960(R20), F12
-	fmul(18,5,12)
-	fsub(14,14,18)
-	FMOVQ 896(R20), F18
-	fmul(7,5,18)
-	FMOVQ 432(RSP), F11
-	fmul(21,11,31)
-	fsub(7,7,21)
-	fmul(21,11,12)
-	fmul(8,17,18)
-	fsub(8,21,8)
-	FMOVQ 832(R20), F21
-	fmul(30,27,21)
-	FMOVQ 768(R20), F19
-	fmul(28,24,19)
-	fsub(28,30,28)
-	FMOVQ 704(R20), F30
-	fmul(20,24,30)
-	fmul(23,4,21)
-	fsub(20,20,23)
-	fmul(23,4,19)
-	fmul(29,27,30)
-	fsub(23,23,29)
-	PRFM 2816(R26), PLDL1KEEP
-	fsub(14,14,28)
-	fsub(7,7,20)
-	fsub(8,8,23)
-	fadd(0,0,14)
-	fadd(6,6,7)
-	fadd(7,16,8)
-	FMOVQ 128(R20), F8
-	fmul(0,0,8)
-	FMOVQ 192(R20), F14
-	fmul(6,6,14)
-	fadd(0,0,6)
-	FMOVQ 256(R20), F6
-	fmul(7,7,6)
-	fadd(0,0,7)
-	fneg(0,0)
-	FMOVQ 1088(R20), F7
-	FMOVQ 1152(R20), F16
-	fcmgt(20,7,16)
-	bsl(20,7,16)
-	FMOVQ 1216(R20), F23
-	fcmgt(28,20,23)
-	bsl(28,20,23)
-	FMOVQ 1280(R20), F20
-	FMOVQ 1344(R20), F29
-	fcmgt(23,20,29)
-	bsl(23,20,29)
-	FMOVQ 1408(R20), F29
-	fcmgt(20,23,29)
-	bsl(20,23,29)
-	fcmgt(23,15,2)
-	bsl(23,15,2)
-	FMOVQ 544(RSP), F2
-	orr(2,2,9)
-	fmul(9,8,8)
-	FMOVQ 224(R24), F15
-	and16b(29,2,15)
-	cmeq(15,29,15)
-	and16b(9,9,15)
-	fmul(15,14,14)
-	FMOVQ 240(R24), F29
-	and16b(16,2,29)
-	cmeq(16,16,29)
-	and16b(15,15,16)
-	fmul(16,6,6)
-	FMOVQ 256(R24), F29
-	and16b(7,2,29)
-	cmeq(7,7,29)
-	and16b(7,16,7)
-	fadd(7,15,7)
-	fadd(7,9,7)
-	FMOVQ 272(R24), F9
-	fcmgt(7,7,9)
-	fcmgt(9,28,20)
-	bsl(9,28,20)
-	fcmgt(15,20,28)
-	bsl(15,28,20)
-	fdiv(16,1,15)
-	FMOVQ 288(R24), F29
-	fcmgt(15,15,29)
-	and16b(15,16,15)
-	fmul(9,9,15)
-	FMOVQ 304(R24), F15
-	fmul(16,23,15)
-	and16b(7,16,7)
-	fcmgt(16,9,7)
-	bsl(16,9,7)
-	fmaxnm(7,16,1)
-	FMOVQ 32(R24), F9
-	and16b(2,2,9)
-	cmeq(2,2,9)
-	FMOVQ 528(RSP), F16
-	fcmgt(29,16,10)
-	bsl(29,16,10)
-	FMOVQ 512(RSP), F10
-	fcmgt0(16,10)
-	FMOVQ 320(R24), F10
-	fmul(10,7,10)
-	FMOVQ 144(R24), F25
-	fmul(25,29,25)
-	fmaxnm(25,25,15)
-	FMOVQ 336(R24), F22
-	fminnm(22,25,22)
-	FMOVQ 352(R24), F25
-	fmaxnm(25,10,25)
-	bif(25,10,16)
-	PRFM 4096(R26), PLDL1KEEP
-	fcmgt(1,25,29)
-	bsl(1,29,25)
-	FMOVQ F1, 2624(R20)
-	fdiv(1,10,29)
-	fmul(1,1,1)
-	fcmgt(10,1,22)
-	bsl(10,22,1)
-	FMOVQ 368(R24), F1
-	fminnm(1,10,1)
-	bit(1,22,16)
-	FMOVQ F1, 2688(R20)
-	fmul(1,27,6)
-	fmul(10,24,14)
-	fsub(1,1,10)
-	fmul(10,24,8)
-	fmul(22,4,6)
-	fsub(10,10,22)
-	fmul(4,4,14)
-	fmul(22,27,8)
-	fsub(4,4,22)
-	fmul(1,1,1)
-	fmul(10,10,10)
-	fadd(1,1,10)
-	fmul(4,4,4)
-	fadd(1,1,4)
-	fmul(4,30,30)
-	fmul(10,19,19)
-	fadd(4,4,10)
-	fmul(10,21,21)
-	fadd(4,4,10)
-	fmul(1,1,4)
-	fmul(10,17,6)
-	fmul(22,5,14)
-	fsub(10,10,22)
-	fmul(5,5,8)
-	fmul(22,11,6)
-	fsub(5,5,22)
-	fmul(11,11,14)
-	fmul(17,17,8)
-	fsub(11,11,17)
-	fmul(10,10,10)
-	fmul(5,5,5)
-	fadd(5,10,5)
-	fmul(10,11,11)
-	fadd(5,5,10)
-	fmul(10,18,18)
-	fmul(11,12,12)
-	fadd(10,10,11)
-	fmul(11,31,31)
-	fadd(10,10,11)
-	fmul(5,5,10)
-	fadd(1,1,5)
-	FMOVQ 384(R24), F5
-	fmul(5,0,5)
-	fmul(5,5,5)
-	fcmgt(1,5,1)
-	and16b(2,2,1)
-	FMOVQ 64(R24), F5
-	bic(1,1,5)
-	FMOVQ 400(R24), F11
-	bit(11,15,2)
-	fcmgt(7,7,11)
-	FMOVQ 416(RSP), F11
-	fcmgt(15,0,11)
-	and16b(7,7,15)
-	orr(1,2,1)
-	FMOVQ 416(R24), F2
-	fmul(2,11,2)
-	fcmgt(2,0,2)
-	and16b(1,1,2)
-	orr(1,7,1)
-	fcmgt0(2,23)
-	fadd(7,28,20)
-	FMOVQ 496(RSP), F11
-	fmul(15,11,26)
-	FMOVQ 240(RSP), F17
-	FMOVQ 432(R24), F22
-	fmul(17,17,22)
-	fmul(15,15,17)
-	FMOVQ 4096(R20), F17
-	fmul(7,17,7)
-	fcmgt(23,7,15)
-	PRFM 3328(R26), PLDL1KEEP
-	bsl(23,7,15)
-	FMOVQ 448(R24), F7
-	fmul(0,0,7)
-	fcmgt(0,23,0)
-	and16b(0,2,0)
-	bic(0,1,0)
-	FMOVQ 464(R24), F1
-	fcmgt(1,1,29)
-	bic(0,0,1)
-	orr(0,16,0)
-	and16b(1,0,9)
-	FMOVQ F1, 2560(R20)
-	FMOVQ 256(RSP), F1
-	FMOVQ 480(R24), F2
-	fmul(2,1,2)
-	bsl(0,2,1)
-	FMOVQ F0, 2752(R20)
-	FMOVQ 480(RSP), F0
-	and16b(1,3,0)
-	movi0(2)
-	smax(1,1,2)
-	MOVD stacks+56(FP), R16
-	smov(0,1,0)
-	ADD R0<<4, R16, R0
-	smov(1,1,1)
-	ADD R1<<4, R16, R1
-	smov(2,1,2)
-	ADD R2<<4, R16, R2
-	smov(3,1,3)
-	ADD R3<<4, R16, R3
-	FMOVQ 0(R0), F7
-	FMOVQ 0(R1), F9
-	FMOVQ 0(R2), F15
-	FMOVQ 0(R3), F16
-	zip1(7,7,9)
-	zip1(9,15,16)
-	zip2d(7,7,9)
-	bic(7,7,13)
-	FMOVQ 96(R24), F9
-	fadd(7,7,9)
-	FMOVQ 1088(R20), F15
-	fmul(15,15,7)
-	FMOVQ 1152(R20), F16
-	fmul(16,16,7)
-	FMOVQ 1216(R20), F23
-	fmul(23,23,7)
-	FMOVQ 1472(R20), F24
-	fmul(24,24,7)
-	FMOVQ 1536(R20), F25
-	fmul(25,25,7)
-	FMOVQ 1600(R20), F27
-	fmul(27,27,7)
-	FMOVQ 1664(R20), F29
-	fmul(29,29,7)
-	FMOVQ 1728(R20), F5
-	fmul(5,5,7)
-	FMOVQ 1792(R20), F3
-	fmul(3,3,7)
-	FMOVQ 256(R19), F7
-	and16b(7,7,0)
-	smax(7,7,2)
-	MOVD stacks+56(FP), R16
-	smov(0,7,0)
-	ADD R0<<4, R16, R0
-	smov(1,7,1)
-	ADD R1<<4, R16, R1
-	smov(2,7,2)
-	ADD R2<<4, R16, R2
-	smov(3,7,3)
-	ADD R3<<4, R16, R3
-	FMOVQ 0(R0), F2
-	FMOVQ 0(R1), F0
-	FMOVQ 0(R2), F17
-	FMOVQ 0(R3), F11
-	zip1(0,2,0)
-	zip1(2,17,11)
-	zip2d(0,0,2)
-	bic(0,0,13)
-	fadd(0,0,9)
-	FMOVQ 1280(R20), F2
-	fmul(2,2,0)
-	FMOVQ 1344(R20), F11
-	fmul(11,11,0)
-	FMOVQ 1408(R20), F13
-	fmul(13,13,0)
-	FMOVQ 1856(R20), F17
-	fmul(17,17,0)
-	FMOVQ F7, 416(RSP)
-	FMOVQ 1920(R20), F7
-	fmul(7,7,0)
-	FMOVQ 1984(R20), F22
-	fmul(22,22,0)
-	FMOVQ F1, 464(RSP)
-	FMOVQ 2048(R20), F1
-	fmul(1,1,0)
-	FMOVQ F20, 432(RSP)
-	FMOVQ 2112(R20), F20
-	fmul(20,20,0)
-	FMOVQ F28, 448(RSP)
-	FMOVQ 2176(R20), F28
-	fmul(0,28,0)
-	fmul(28,19,6)
-	FMOVQ F26, 528(RSP)
-	fmul(26,21,14)
-	fsub(26,28,26)
-	fmul(28,21,8)
-	FMOVQ F10, 544(RSP)
-	fmul(10,30,6)
-	fsub(10,28,10)
-	fmul(28,30,14)
-	FMOVQ F4, 320(RSP)
-	fmul(4,19,8)
-	fsub(4,28,4)
-	fmul(28,12,6)
-	fmul(9,31,14)
-	fsub(9,28,9)
-	fmul(28,31,8)
-	FMOVQ F13, 336(RSP)
-	fmul(13,18,6)
-	fsub(13,28,13)
-	fmul(28,18,14)
-	FMOVQ F23, 368(RSP)
-	fmul(23,12,8)
-	fsub(23,28,23)
-	FMOVQ 448(R20), F28
-	FMOVQ F11, 352(RSP)
-	fmul(11,19,28)
-	FMOVQ F16, 400(RSP)
-	FMOVQ 384(R20), F16
-	FMOVQ F2, 384(RSP)
-	fmul(2,21,16)
-	fsub(2,11,2)
-	FMOVQ 320(R20), F11
-	FMOVQ F2, 576(RSP)
-	fmul(2,21,11)
-	PRFM 1280(R26), PLDL1KEEP
-	FMOVQ F15, 592(RSP)
-	fmul(15,30,28)
-	fsub(2,2,15)
-	fmul(15,30,16)
-	FMOVQ F2, 608(RSP)
-	fmul(2,19,11)
-	fsub(2,15,2)
-	fmul(15,12,28)
-	FMOVQ F2, 624(RSP)
-	fmul(2,31,16)
-	fsub(2,15,2)
-	fmul(15,31,11)
-	fmul(28,18,28)
-	fsub(15,15,28)
-	fmul(28,18,16)
-	fmul(16,12,11)
-	fsub(16,28,16)
-	FMOVQ 640(R20), F28
-	fmul(11,19,28)
-	FMOVQ F16, 640(RSP)
-	FMOVQ 576(R20), F16
-	FMOVQ F15, 656(RSP)
-	fmul(15,21,16)
-	fsub(11,11,15)
-	FMOVQ 512(R20), F15
-	fmul(21,21,15)
-	FMOVQ F11, 672(RSP)
-	fmul(11,30,28)
-	fsub(11,21,11)
-	fmul(21,30,16)
-	fmul(30,19,15)
-	fsub(21,21,30)
-	fmul(30,12,28)
-	fmul(19,31,16)
-	fsub(19,30,19)
-	fmul(30,31,15)
-	fmul(31,18,28)
-	fsub(30,30,31)
-	fmul(31,18,16)
-	fmul(18,12,15)
-	fsub(18,31,18)
-	fadd(31,24,17)
-	fadd(12,25,7)
-	fadd(28,27,22)
-	fadd(16,29,1)
-	fadd(15,5,20)
-	FMOVQ F18, 688(RSP)
-	fadd(18,3,0)
-	fmul(31,8,31)
-	FMOVQ F30, 704(RSP)
-	fmul(30,14,16)
-	fadd(30,31,30)
-	fmul(31,6,15)
-	fadd(30,30,31)
-	fmul(16,8,16)
-	fmul(12,14,12)
-	fadd(12,16,12)
-	fmul(16,6,18)
-	fadd(12,12,16)
-	fmul(15,8,15)
-	fmul(16,14,18)
-	fadd(15,15,16)
-	fmul(16,6,28)
-	fadd(15,15,16)
-	fmul(16,30,8)
-	fmul(12,12,14)
-	fadd(12,16,12)
-	fmul(15,15,6)
-	fadd(12,12,15)
-	FMOVQ 96(R24), F15
-	fdiv(16,15,12)
-	FMOVQ 288(R24), F18
-	fcmgt(12,12,18)
-	and16b(12,16,12)
-	FMOVQ F12, 4544(R20)
-	fmul(12,26,24)
-	fmul(16,10,29)
-	fadd(12,12,16)
-	fmul(16,4,5)
-	fadd(12,12,16)
-	fmul(16,26,29)
-	fmul(28,10,25)
-	fadd(16,16,28)
-	fmul(28,4,3)
-	fadd(16,16,28)
-	fmul(28,26,5)
-	fmul(30,10,3)
-	fadd(28,28,30)
-	fmul(30,4,27)
-	fadd(28,28,30)
-	fmul(30,9,17)
-	fmul(31,13,1)
+	fmul(16,25,22)
+	FMOVQ F6, 480(RSP)
+	fmul(6,9,12)
 	PRFM 1536(R26), PLDL1KEEP
-	fadd(30,30,31)
-	fmul(31,23,20)
-	fadd(30,30,31)
-	fmul(31,9,1)
-	FMOVQ F19, 720(RSP)
-	fmul(19,13,7)
-	fadd(19,31,19)
-	fmul(31,23,0)
-	fadd(19,19,31)
-	fmul(31,9,20)
-	FMOVQ F21, 736(RSP)
-	fmul(21,13,0)
-	fadd(21,31,21)
-	fmul(31,23,22)
-	fadd(21,21,31)
-	FMOVQ 592(RSP), F31
-	FMOVQ F11, 752(RSP)
-	FMOVQ 384(RSP), F11
-	fadd(18,31,11)
-	FMOVQ 400(RSP), F15
-	FMOVQ F0, 768(RSP)
-	FMOVQ 352(RSP), F0
-	fadd(0,15,0)
-	FMOVQ 368(RSP), F11
-	FMOVQ F20, 784(RSP)
-	FMOVQ 336(RSP), F20
-	fadd(20,11,20)
-	FMOVQ F18, 800(RSP)
-	fmul(18,8,18)
-	FMOVQ F0, 816(RSP)
-	fmul(0,14,0)
-	FMOVQ F20, 832(RSP)
-	fmul(20,6,20)
-	fmul(8,18,8)
-	fmul(14,0,14)
-	fadd(8,8,14)
-	fmul(14,20,6)
-	fadd(8,8,14)
-	fmul(14,12,26)
-	fmul(10,16,10)
-	fadd(10,14,10)
-	fmul(4,28,4)
-	fadd(4,10,4)
-	fadd(4,8,4)
-	fmul(8,30,9)
-	fmul(9,19,13)
-	fadd(8,8,9)
-	fmul(9,21,23)
-	fadd(8,8,9)
-	fadd(4,4,8)
-	fcmgt(8,31,15)
-	bsl(8,31,15)
-	fcmgt(9,8,11)
-	bsl(9,8,11)
-	fcmgt0(8,9)
-	fadd(10,24,25)
-	fadd(10,10,27)
-	FMOVQ 320(RSP), F11
-	fmul(10,10,11)
-	bsl(8,9,10)
-	FMOVQ 384(RSP), F9
-	FMOVQ 352(RSP), F10
-	fcmgt(11,9,10)
-	bsl(11,9,10)
-	FMOVQ 336(RSP), F9
-	fcmgt(10,11,9)
-	bsl(10,11,9)
-	fcmgt0(9,10)
-	fadd(11,17,7)
-	fadd(11,11,22)
-	FMOVQ 544(RSP), F13
-	fmul(11,11,13)
-	bsl(9,10,11)
-	fadd(8,8,9)
-	FMOVQ 496(R24), F9
-	fmul(8,8,9)
-	fcmgt(8,4,8)
-	and16b(8,4,8)
-	FMOVQ 96(R24), F9
-	fdiv(10,9,8)
-	FMOVQ 288(R24), F11
-	fcmgt(8,8,11)
-	and16b(8,10,8)
-	FMOVQ F8, 3968(R20)
-	FMOVQ 576(RSP), F8
-	fmul(10,8,24)
-	FMOVQ 608(RSP), F13
-	fmul(14,13,29)
-	fadd(10,10,14)
-	FMOVQ 624(RSP), F14
-	fmul(15,14,5)
-	fadd(10,10,15)
-	fmul(15,8,29)
-	fmul(23,13,25)
-	fadd(15,15,23)
-	fmul(23,14,3)
-	fadd(15,15,23)
-	fmul(23,8,5)
-	fmul(26,13,3)
-	fadd(23,23,26)
-	fmul(26,14,27)
-	fadd(23,23,26)
-	fmul(26,2,17)
+	fsub(6,16,6)
+	fmul(16,31,24)
+	FMOVQ F6, 464(RSP)
+	fmul(6,13,22)
+	fsub(6,16,6)
+	fmul(16,13,12)
+	fmul(24,26,24)
+	fsub(16,16,24)
+	fmul(24,26,22)
+	fmul(22,31,12)
+	fsub(22,24,22)
+	FMOVQ 640(R20), F24
+	fmul(12,9,24)
+	FMOVQ F22, 736(RSP)
+	FMOVQ 576(R20), F22
+	FMOVQ F16, 752(RSP)
+	fmul(16,5,22)
+	fsub(12,12,16)
+	FMOVQ 512(R20), F16
+	fmul(5,5,16)
+	FMOVQ F12, 768(RSP)
+	fmul(12,25,24)
+	fsub(5,5,12)
+	fmul(12,25,22)
+	fmul(25,9,16)
+	fsub(12,12,25)
+	fmul(25,31,24)
+	fmul(9,13,22)
+	fsub(9,25,9)
+	fmul(25,13,16)
+	fmul(13,26,24)
+	fsub(13,25,13)
+	fmul(25,26,22)
+	fmul(26,31,16)
+	fsub(25,25,26)
+	fadd(26,27,20)
+	fadd(31,28,8)
+	fadd(24,29,21)
+	fadd(22,30,4)
+	fadd(16,10,19)
+	FMOVQ F25, 784(RSP)
+	fadd(25,0,1)
+	fmul(26,11,26)
+	FMOVQ F13, 800(RSP)
+	fmul(13,14,22)
+	fadd(13,26,13)
+	fmul(26,2,16)
+	fadd(13,13,26)
+	fmul(22,11,22)
+	fmul(26,14,31)
+	fadd(22,22,26)
+	fmul(26,2,25)
+	fadd(22,22,26)
+	fmul(16,11,16)
+	fmul(25,14,25)
+	fadd(16,16,25)
+	fmul(24,2,24)
+	fadd(16,16,24)
+	fmul(13,13,11)
+	fmul(22,22,14)
+	fadd(13,13,22)
+	fmul(16,16,2)
+	fadd(13,13,16)
+	FMOVQ 128(R24), F16
+	fdiv(22,16,13)
+	FMOVQ 160(R24), F24
+	fcmgt(13,13,24)
+	and16b(13,22,13)
+	FMOVQ F13, 4544(R20)
+	fmul(13,3,27)
+	fmul(22,7,30)
+	fadd(13,13,22)
+	fmul(22,17,10)
+	fadd(13,13,22)
+	fmul(22,3,30)
+	fmul(25,7,28)
+	fadd(22,22,25)
+	fmul(25,17,0)
+	fadd(22,22,25)
+	fmul(25,3,10)
+	fmul(26,7,0)
+	fadd(25,25,26)
+	fmul(26,17,29)
+	fadd(25,25,26)
+	fmul(26,15,20)
+	fmul(31,18,4)
+	fadd(26,26,31)
+	fmul(31,23,19)
+	fadd(26,26,31)
+	fmul(31,15,4)
+	FMOVQ F9, 816(RSP)
+	fmul(9,18,8)
+	fadd(9,31,9)
+	fmul(31,23,1)
+	fadd(9,9,31)
+	fmul(31,15,19)
+	FMOVQ F12, 832(RSP)
+	fmul(12,18,1)
+	fadd(12,31,12)
+	fmul(31,23,21)
+	fadd(12,12,31)
+	FMOVQ 416(RSP), F31
+	FMOVQ F5, 848(RSP)
+	FMOVQ 496(RSP), F5
+	fadd(24,31,5)
+	FMOVQ 448(RSP), F16
+	FMOVQ F1, 864(RSP)
+	FMOVQ 688(RSP), F1
+	fadd(1,16,1)
+	FMOVQ 656(RSP), F5
+	FMOVQ F19, 880(RSP)
+	FMOVQ 512(RSP), F19
+	fadd(19,5,19)
+	FMOVQ F24, 896(RSP)
+	fmul(24,11,24)
 	PRFM 1792(R26), PLDL1KEEP
-	FMOVQ 656(RSP), F31
-	fmul(6,31,1)
-	fadd(6,26,6)
-	FMOVQ 640(RSP), F26
-	FMOVQ F4, 544(RSP)
-	FMOVQ 784(RSP), F4
-	FMOVQ F21, 336(RSP)
-	fmul(21,26,4)
-	fadd(6,6,21)
-	fmul(21,2,1)
-	FMOVQ F19, 352(RSP)
-	fmul(19,31,7)
-	fadd(19,21,19)
-	FMOVQ 768(RSP), F21
-	FMOVQ F30, 384(RSP)
-	fmul(30,26,21)
-	fadd(19,19,30)
-	fmul(30,2,4)
-	FMOVQ F28, 320(RSP)
-	fmul(28,31,21)
-	fadd(28,30,28)
-	fmul(30,26,22)
-	fadd(28,28,30)
-	FMOVQ 320(R20), F30
-	FMOVQ F16, 368(RSP)
-	FMOVQ 800(RSP), F16
-	FMOVQ F12, 400(RSP)
-	fmul(12,30,16)
-	FMOVQ F20, 592(RSP)
-	FMOVQ 384(R20), F20
-	FMOVQ F0, 848(RSP)
-	FMOVQ 816(RSP), F0
-	fmul(11,20,0)
-	FMOVQ 448(R20), F9
-	FMOVQ F18, 864(RSP)
-	FMOVQ 832(RSP), F18
-	fmul(18,9,18)
-	fmul(30,12,30)
-	fmul(20,11,20)
-	fadd(20,30,20)
-	fmul(30,18,9)
-	fadd(20,20,30)
-	fmul(30,10,8)
-	fmul(13,15,13)
-	fadd(13,30,13)
-	fmul(30,23,14)
-	fadd(13,13,30)
-	fadd(13,20,13)
-	fmul(20,6,2)
-	fmul(30,19,31)
-	fadd(20,20,30)
-	fmul(30,28,26)
-	fadd(20,20,30)
-	fadd(13,13,20)
-	FMOVQ 512(R20), F20
-	fmul(12,12,20)
-	FMOVQ 576(R20), F30
-	fmul(11,11,30)
-	fadd(11,12,11)
-	FMOVQ 640(R20), F12
-	fmul(18,18,12)
-	fadd(11,11,18)
-	FMOVQ 672(RSP), F18
-	fmul(10,10,18)
-	FMOVQ 752(RSP), F26
-	fmul(15,15,26)
-	fadd(10,10,15)
-	FMOVQ 736(RSP), F15
-	fmul(23,23,15)
-	fadd(10,10,23)
-	fadd(10,11,10)
-	FMOVQ 720(RSP), F11
-	fmul(6,6,11)
-	FMOVQ 704(RSP), F23
-	fmul(19,19,23)
-	fadd(6,6,19)
-	FMOVQ 688(RSP), F19
-	fmul(28,28,19)
-	fadd(6,6,28)
-	fadd(6,10,6)
-	fmul(10,18,24)
-	fmul(24,26,29)
-	fadd(10,10,24)
-	fmul(24,15,5)
-	fadd(10,10,24)
-	fmul(24,18,29)
-	fmul(25,26,25)
-	fadd(24,24,25)
-	fmul(25,15,3)
-	fadd(24,24,25)
-	fmul(5,18,5)
-	fmul(3,26,3)
-	fadd(3,5,3)
-	fmul(5,15,27)
-	fadd(3,3,5)
-	fmul(5,11,17)
-	fmul(17,23,1)
-	fadd(5,5,17)
-	fmul(17,19,4)
-	fadd(5,5,17)
-	fmul(1,11,1)
-	fmul(7,23,7)
-	fadd(1,1,7)
-	fmul(7,19,21)
-	fadd(1,1,7)
-	fmul(4,11,4)
-	fmul(7,23,21)
-	fadd(4,4,7)
-	fmul(7,19,22)
+	FMOVQ F1, 912(RSP)
+	fmul(1,14,1)
+	FMOVQ F19, 928(RSP)
+	fmul(19,2,19)
+	fmul(11,24,11)
+	fmul(14,1,14)
+	fadd(11,11,14)
+	fmul(14,19,2)
+	fadd(11,11,14)
+	fmul(3,13,3)
+	fmul(7,22,7)
+	fadd(3,3,7)
+	fmul(7,25,17)
+	fadd(3,3,7)
+	fadd(3,11,3)
+	fmul(7,26,15)
+	fmul(11,9,18)
+	fadd(7,7,11)
+	fmul(11,12,23)
+	fadd(7,7,11)
+	fadd(3,3,7)
+	fcmgt(7,31,16)
+	bsl(7,31,16)
+	fcmgt(11,7,5)
+	bsl(11,7,5)
+	fcmgt0(5,11)
+	fadd(7,27,28)
+	fadd(7,7,29)
+	FMOVQ 704(RSP), F14
+	fmul(7,7,14)
+	bsl(5,11,7)
+	FMOVQ 496(RSP), F7
+	FMOVQ 688(RSP), F11
+	fcmgt(14,7,11)
+	bsl(14,7,11)
+	FMOVQ 512(RSP), F7
+	fcmgt(11,14,7)
+	bsl(11,14,7)
+	fcmgt0(7,11)
+	fadd(14,20,8)
+	fadd(14,14,21)
+	FMOVQ 576(RSP), F15
+	fmul(14,14,15)
+	bsl(7,11,14)
+	fadd(5,5,7)
+	FMOVQ 512(R24), F7
+	fmul(5,5,7)
+	fcmgt(5,3,5)
+	and16b(5,3,5)
+	FMOVQ 128(R24), F7
+	fdiv(11,7,5)
+	FMOVQ 160(R24), F14
+	fcmgt(5,5,14)
+	and16b(5,11,5)
+	FMOVQ F5, 3968(R20)
+	FMOVQ 432(RSP), F5
+	fmul(11,5,27)
+	FMOVQ 480(RSP), F15
+	fmul(16,15,30)
+	fadd(11,11,16)
+	FMOVQ 464(RSP), F16
+	fmul(17,16,10)
+	fadd(11,11,17)
+	fmul(17,5,30)
+	fmul(18,15,28)
+	fadd(17,17,18)
+	fmul(18,16,0)
+	fadd(17,17,18)
+	fmul(18,5,10)
+	fmul(23,15,0)
+	fadd(18,18,23)
+	fmul(23,16,29)
+	fadd(18,18,23)
+	fmul(23,6,20)
+	FMOVQ 752(RSP), F31
+	fmul(2,31,4)
+	fadd(2,23,2)
+	FMOVQ 736(RSP), F23
+	FMOVQ F3, 576(RSP)
+	FMOVQ 880(RSP), F3
+	FMOVQ F12, 512(RSP)
+	fmul(12,23,3)
+	fadd(2,2,12)
+	fmul(12,6,4)
+	FMOVQ F9, 688(RSP)
+	fmul(9,31,8)
+	fadd(9,12,9)
+	FMOVQ 864(RSP), F12
+	FMOVQ F26, 496(RSP)
+	fmul(26,23,12)
+	fadd(9,9,26)
+	fmul(26,6,3)
+	FMOVQ F25, 704(RSP)
+	fmul(25,31,12)
+	fadd(25,26,25)
+	fmul(26,23,21)
+	fadd(25,25,26)
+	FMOVQ 320(R20), F26
+	FMOVQ F22, 656(RSP)
+	FMOVQ 896(RSP), F22
+	FMOVQ F13, 448(RSP)
+	fmul(13,26,22)
+	FMOVQ F19, 416(RSP)
+	FMOVQ 384(R20), F19
+	FMOVQ F1, 944(RSP)
+	FMOVQ 912(RSP), F1
+	fmul(14,19,1)
+	FMOVQ 448(R20), F7
+	FMOVQ F24, 960(RSP)
+	FMOVQ 928(RSP), F24
+	fmul(24,7,24)
+	fmul(26,13,26)
+	fmul(19,14,19)
+	fadd(19,26,19)
+	fmul(26,24,7)
+	fadd(19,19,26)
+	fmul(26,11,5)
+	fmul(15,17,15)
+	fadd(15,26,15)
+	fmul(26,18,16)
+	fadd(15,15,26)
+	fadd(15,19,15)
+	fmul(19,2,6)
+	fmul(26,9,31)
 	PRFM 2048(R26), PLDL1KEEP
-	fadd(4,4,7)
-	fmul(7,20,16)
-	fmul(0,30,0)
-	FMOVQ 832(RSP), F16
-	fmul(16,12,16)
-	fmul(7,7,20)
-	fmul(0,0,30)
-	fadd(0,7,0)
-	fmul(7,16,12)
-	fadd(0,0,7)
-	fmul(7,10,18)
-	fmul(10,24,26)
-	fadd(7,7,10)
-	fmul(3,3,15)
-	fadd(3,7,3)
-	fadd(0,0,3)
-	fmul(3,5,11)
-	fmul(1,1,23)
-	fadd(1,3,1)
-	fmul(3,4,19)
+	fadd(19,19,26)
+	fmul(26,25,23)
+	fadd(19,19,26)
+	fadd(15,15,19)
+	FMOVQ 512(R20), F19
+	fmul(13,13,19)
+	FMOVQ 576(R20), F26
+	fmul(14,14,26)
+	fadd(13,13,14)
+	FMOVQ 640(R20), F14
+	fmul(24,24,14)
+	fadd(13,13,24)
+	FMOVQ 768(RSP), F24
+	fmul(11,11,24)
+	FMOVQ 848(RSP), F23
+	fmul(17,17,23)
+	fadd(11,11,17)
+	FMOVQ 832(RSP), F17
+	fmul(18,18,17)
+	fadd(11,11,18)
+	fadd(11,13,11)
+	FMOVQ 816(RSP), F13
+	fmul(2,2,13)
+	FMOVQ 800(RSP), F18
+	fmul(9,9,18)
+	fadd(2,2,9)
+	FMOVQ 784(RSP), F9
+	fmul(25,25,9)
+	fadd(2,2,25)
+	fadd(2,11,2)
+	fmul(11,24,27)
+	fmul(25,23,30)
+	fadd(11,11,25)
+	fmul(25,17,10)
+	fadd(11,11,25)
+	fmul(25,24,30)
+	fmul(27,23,28)
+	fadd(25,25,27)
+	fmul(27,17,0)
+	fadd(25,25,27)
+	fmul(10,24,10)
+	fmul(0,23,0)
+	fadd(0,10,0)
+	fmul(10,17,29)
+	fadd(0,0,10)
+	fmul(10,13,20)
+	fmul(20,18,4)
+	fadd(10,10,20)
+	fmul(20,9,3)
+	fadd(10,10,20)
+	fmul(4,13,4)
+	fmul(8,18,8)
+	fadd(4,4,8)
+	fmul(8,9,12)
+	fadd(4,4,8)
+	fmul(3,13,3)
+	fmul(8,18,12)
+	fadd(3,3,8)
+	fmul(8,9,21)
+	fadd(3,3,8)
+	fmul(8,19,22)
+	fmul(1,26,1)
+	FMOVQ 928(RSP), F12
+	fmul(12,14,12)
+	fmul(8,8,19)
+	fmul(1,1,26)
+	fadd(1,8,1)
+	fmul(8,12,14)
+	fadd(1,1,8)
+	fmul(8,11,24)
+	fmul(11,25,23)
+	fadd(8,8,11)
+	fmul(0,0,17)
+	fadd(0,8,0)
+	fadd(0,1,0)
+	fmul(1,10,13)
+	fmul(4,4,18)
+	fadd(1,1,4)
+	fmul(3,3,9)
 	fadd(1,1,3)
 	fadd(0,0,1)
-	fadd(1,13,0)
-	FMOVQ 144(R24), F3
-	fmul(1,1,3)
+	fadd(1,15,0)
 	FMOVQ 96(R24), F3
+	fmul(1,1,3)
+	FMOVQ 128(R24), F3
 	fdiv(4,3,1)
-	FMOVQ 288(R24), F5
-	fcmgt(7,1,5)
-	and16b(4,4,7)
-	fsub(7,13,1)
-	fmul(7,7,4)
-	fmul(7,7,7)
-	fmul(4,6,4)
+	FMOVQ 160(R24), F8
+	fcmgt(10,1,8)
+	and16b(4,4,10)
+	fsub(10,15,1)
+	fmul(10,10,4)
+	fmul(10,10,10)
+	fmul(4,2,4)
 	fmul(4,4,4)
-	fadd(4,7,4)
+	fadd(4,10,4)
 	fsqrt(4,4)
 	fadd(4,4,3)
 	fmul(1,4,1)
 	fdiv(4,3,1)
-	fcmgt(7,1,5)
-	and16b(4,4,7)
+	fcmgt(10,1,8)
+	and16b(4,4,10)
 	FMOVQ F4, 2880(R20)
-	FMOVQ 512(R24), F4
+	FMOVQ 528(R24), F4
 	fmul(1,1,4)
-	fadd(4,13,1)
+	PRFM 2304(R26), PLDL1KEEP
+	fadd(4,15,1)
 	fadd(0,0,1)
 	fdiv(1,3,4)
-	fcmgt(4,4,5)
+	fcmgt(4,4,8)
 	and16b(1,1,4)
 	fneg(4,1)
-	fmul(1,6,1)
-	fmul(6,1,6)
-	fsub(0,0,6)
-	fdiv(6,3,0)
-	fcmgt(0,0,5)
-	and16b(0,6,0)
-	fmul(6,1,0)
-	fmul(1,6,1)
+	fmul(1,2,1)
+	fmul(2,1,2)
+	fsub(0,0,2)
+	fdiv(2,3,0)
+	fcmgt(0,0,8)
+	and16b(0,2,0)
+	fmul(2,1,0)
+	fmul(1,2,1)
 	fsub(1,4,1)
 	fneg(0,0)
 	fneg(1,1)
-	fneg(4,6)
+	fneg(2,2)
 	fneg(0,0)
 	FMOVQ F1, 4160(R20)
-	FMOVQ F4, 4224(R20)
+	FMOVQ F2, 4224(R20)
 	FMOVQ F0, 4288(R20)
-	FMOVQ 864(RSP), F0
+	FMOVQ 960(RSP), F0
 	FMOVQ 320(R20), F1
-	fmul(4,0,1)
-	FMOVQ 848(RSP), F6
-	FMOVQ 384(R20), F7
-	fmul(10,6,7)
-	fadd(4,4,10)
-	FMOVQ 592(RSP), F10
-	fmul(13,10,9)
-	fadd(4,4,13)
-	FMOVQ 400(RSP), F13
-	fmul(8,13,8)
-	FMOVQ 368(RSP), F16
-	FMOVQ 608(RSP), F17
-	fmul(17,16,17)
-	fadd(8,8,17)
-	FMOVQ 320(RSP), F17
-	fmul(14,17,14)
-	fadd(8,8,14)
-	fadd(4,4,8)
-	FMOVQ 384(RSP), F8
-	fmul(2,8,2)
-	FMOVQ 352(RSP), F14
-	fmul(21,14,31)
-	fadd(2,2,21)
-	FMOVQ 336(RSP), F21
-	FMOVQ 640(RSP), F22
+	fmul(2,0,1)
+	FMOVQ 944(RSP), F4
+	FMOVQ 384(R20), F10
+	fmul(11,4,10)
+	fadd(2,2,11)
+	FMOVQ 416(RSP), F11
+	fmul(12,11,7)
+	fadd(2,2,12)
+	FMOVQ 448(RSP), F12
+	fmul(5,12,5)
+	FMOVQ 656(RSP), F15
+	FMOVQ 480(RSP), F20
+	fmul(20,15,20)
+	fadd(5,5,20)
+	FMOVQ 704(RSP), F20
+	fmul(16,20,16)
+	fadd(5,5,16)
+	fadd(2,2,5)
+	FMOVQ 496(RSP), F5
+	fmul(6,5,6)
+	FMOVQ 688(RSP), F16
+	fmul(21,16,31)
+	fadd(6,6,21)
+	FMOVQ 512(RSP), F21
+	FMOVQ 736(RSP), F22
 	fmul(22,21,22)
-	fadd(2,2,22)
-	PRFM 2304(R26), PLDL1KEEP
-	fadd(2,4,2)
+	fadd(6,6,22)
+	fadd(2,2,6)
 	FMOVQ F2, 4352(R20)
-	fmul(0,0,20)
-	fmul(2,6,30)
+	fmul(0,0,19)
+	fmul(2,4,26)
 	fadd(0,0,2)
-	fmul(2,10,12)
+	fmul(2,11,14)
 	fadd(0,0,2)
-	fmul(2,13,18)
-	fmul(4,16,26)
+	fmul(2,12,24)
+	fmul(4,15,23)
 	fadd(2,2,4)
-	fmul(4,17,15)
+	fmul(4,20,17)
 	fadd(2,2,4)
 	fadd(0,0,2)
-	fmul(2,8,11)
-	fmul(4,14,23)
+	fmul(2,5,13)
+	fmul(4,16,18)
 	fadd(2,2,4)
-	fmul(4,21,19)
+	fmul(4,21,9)
 	fadd(2,2,4)
 	fadd(0,0,2)
 	FMOVQ F0, 4416(R20)
-	FMOVQ 528(RSP), F0
-	FMOVQ 432(R24), F2
+	FMOVQ 720(RSP), F0
+	FMOVQ 144(R24), F2
 	fmul(2,0,2)
-	FMOVQ 544(RSP), F4
+	FMOVQ 576(RSP), F4
 	fdiv(2,4,2)
 	FMOVQ F2, 3456(R20)
 	FMOVQ 128(R20), F2
 	FMOVQ 272(RSP), F4
-	fmul(6,2,4)
-	FMOVQ 192(R20), F8
-	FMOVQ 288(RSP), F10
-	fmul(11,8,10)
-	fadd(6,6,11)
+	fmul(5,2,4)
+	FMOVQ 192(R20), F6
+	FMOVQ 288(RSP), F9
+	fmul(11,6,9)
+	fadd(5,5,11)
 	FMOVQ 256(R20), F11
-	FMOVQ 304(RSP), F13
-	fmul(14,11,13)
-	fadd(6,6,14)
-	fabs(14,6)
-	fcmlt0(6,6)
-	FLDPQ 432(RSP), (F15, F16)
-	bsl(6,15,16)
-	fdiv(15,3,6)
-	fcmgt(5,6,5)
+	FMOVQ 304(RSP), F12
+	fmul(13,11,12)
+	fadd(5,5,13)
+	fabs(13,5)
+	fcmlt0(5,5)
+	FMOVQ 544(RSP), F15
+	FMOVQ 624(RSP), F16
+	bsl(5,15,16)
+	fdiv(15,3,5)
+	fcmgt(5,5,8)
 	and16b(5,15,5)
-	fmul(5,14,5)
+	fmul(5,13,5)
 	FMOVQ F5, 3520(R20)
 	fmul(4,4,4)
-	fmul(5,10,10)
+	fmul(5,9,9)
 	fadd(4,4,5)
-	fmul(5,13,13)
+	fmul(5,12,12)
 	fadd(4,4,5)
 	fsqrt(4,4)
 	fdiv(0,0,4)
 	fsqrt(0,0)
 	fminnm(0,0,3)
-	FMOVQ 96(RSP), F3
+	FMOVQ 48(RSP), F3
 	fadd(0,3,0)
 	fdiv(0,3,0)
 	FMOVQ F0, 3584(R20)
-	FMOVQ 512(RSP), F0
+	FMOVQ 608(RSP), F0
 	FMOVQ F0, 3648(R20)
-	FMOVQ 496(RSP), F0
-	FMOVQ F0, 3712(R20)
 	FMOVQ 560(RSP), F0
+	FMOVQ F0, 3712(R20)
+	FMOVQ 672(RSP), F0
 	FMOVQ F0, 3776(R20)
+	PRFM 2560(R26), PLDL1KEEP
 	MOVD velocities+48(FP), R16
-	FMOVQ 464(RSP), F0
+	FMOVQ 640(RSP), F0
 	smov(0,0,0)
 	ADD R0<<5, R16, R0
 	smov(1,0,1)
@@ -2493,102 +2771,100 @@ next:
 	smov(3,0,3)
 	ADD R3<<5, R16, R3
 	FLDPQ 0(R0), (F3, F4)
-	FLDPQ 0(R1), (F5, F6)
-	FLDPQ 0(R2), (F10, F13)
-	FLDPQ 0(R3), (F14, F15)
+	FLDPQ 0(R1), (F5, F8)
+	FLDPQ 0(R2), (F9, F12)
+	FLDPQ 0(R3), (F13, F15)
 	zip1(0,3,5)
-	zip1(16,10,14)
+	zip1(16,9,13)
 	zip2(3,3,5)
-	zip2(5,10,14)
-	zip1d(10,0,16)
+	zip2(5,9,13)
+	zip1d(9,0,16)
 	zip2d(0,0,16)
 	zip1d(3,3,5)
-	zip1(5,4,6)
-	zip1(14,13,15)
-	zip2(4,4,6)
-	zip2(6,13,15)
-	zip1d(13,5,14)
-	zip2d(5,5,14)
-	zip1d(4,4,6)
+	zip1(5,4,8)
+	zip1(13,12,15)
+	zip2(4,4,8)
+	zip2(8,12,15)
+	zip1d(12,5,13)
+	zip2d(5,5,13)
+	zip1d(4,4,8)
 	MOVD velocities+48(FP), R16
-	FMOVQ 416(RSP), F6
-	smov(0,6,0)
+	FMOVQ 592(RSP), F8
+	smov(0,8,0)
 	ADD R0<<5, R16, R0
-	smov(1,6,1)
+	smov(1,8,1)
 	ADD R1<<5, R16, R1
-	smov(2,6,2)
+	smov(2,8,2)
 	ADD R2<<5, R16, R2
-	smov(3,6,3)
+	smov(3,8,3)
 	ADD R3<<5, R16, R3
-	FLDPQ 0(R0), (F14, F15)
-	FMOVQ 0(R1), F16
-	PRFM 2560(R26), PLDL1KEEP
-	FMOVQ 16(R1), F17
-	FLDPQ 0(R2), (F18, F19)
+	FLDPQ 0(R0), (F13, F15)
+	FLDPQ 0(R1), (F16, F17)
+	FLDPQ 0(R2), (F18, F20)
 	FLDPQ 0(R3), (F21, F22)
-	zip1(6,14,16)
+	zip1(8,13,16)
 	zip1(23,18,21)
-	zip2(14,14,16)
+	zip2(13,13,16)
 	zip2(16,18,21)
-	zip1d(18,6,23)
-	zip2d(6,6,23)
-	zip1d(14,14,16)
+	zip1d(18,8,23)
+	zip2d(8,8,23)
+	zip1d(13,13,16)
 	zip1(16,15,17)
-	zip1(21,19,22)
+	zip1(21,20,22)
 	zip2(15,15,17)
-	zip2(17,19,22)
-	zip1d(19,16,21)
+	zip2(17,20,22)
+	zip1d(20,16,21)
 	zip2d(16,16,21)
 	zip1d(15,15,17)
 	FMOVQ 4096(R20), F17
 	fmul(2,2,17)
-	fmul(8,8,17)
+	fmul(6,6,17)
 	fmul(11,11,17)
 	FMOVQ 3072(R20), F17
 	fmul(1,1,17)
+	fmul(10,10,17)
 	fmul(7,7,17)
-	fmul(9,9,17)
 	FMOVQ 3136(R20), F17
-	fmul(20,17,20)
-	fadd(1,1,20)
-	fmul(20,17,30)
-	fadd(7,7,20)
-	fmul(12,17,12)
-	fadd(9,9,12)
+	fmul(19,17,19)
+	fadd(1,1,19)
+	fmul(19,17,26)
+	fadd(10,10,19)
+	fmul(14,17,14)
+	fadd(7,7,14)
 	fadd(1,2,1)
-	fadd(2,8,7)
-	fadd(7,11,9)
-	FMOVQ 768(R20), F8
-	fmul(9,8,7)
+	fadd(2,6,10)
+	fadd(6,11,7)
+	FMOVQ 768(R20), F7
+	fmul(10,7,6)
 	FMOVQ 832(R20), F11
-	fmul(12,11,2)
-	fsub(9,9,12)
+	fmul(14,11,2)
+	fsub(10,10,14)
 	fmul(11,11,1)
-	FMOVQ 704(R20), F12
-	fmul(17,12,7)
+	FMOVQ 704(R20), F14
+	fmul(17,14,6)
 	fsub(11,11,17)
-	fmul(12,12,2)
-	fmul(8,8,1)
-	fsub(8,12,8)
-	FMOVQ 960(R20), F12
-	fmul(17,12,7)
-	FMOVQ 1024(R20), F20
-	fmul(21,20,2)
+	fmul(14,14,2)
+	fmul(7,7,1)
+	fsub(7,14,7)
+	FMOVQ 960(R20), F14
+	fmul(17,14,6)
+	FMOVQ 1024(R20), F19
+	fmul(21,19,2)
 	fsub(17,17,21)
-	fmul(20,20,1)
+	fmul(19,19,1)
 	FMOVQ 896(R20), F21
-	fmul(22,21,7)
-	fsub(20,20,22)
+	fmul(22,21,6)
+	fsub(19,19,22)
 	fmul(21,21,2)
-	fmul(12,12,1)
-	fsub(12,21,12)
+	fmul(14,14,1)
+	fsub(14,21,14)
 	FMOVQ 1088(R20), F21
 	fmul(21,1,21)
 	FMOVQ 1152(R20), F22
 	fmul(22,2,22)
 	FMOVQ 1216(R20), F23
-	fmul(23,7,23)
-	fsub(10,10,21)
+	fmul(23,6,23)
+	fsub(9,9,21)
 	fsub(0,0,22)
 	fsub(3,3,23)
 	FMOVQ 1280(R20), F21
@@ -2596,72 +2872,72 @@ next:
 	FMOVQ 1344(R20), F21
 	fmul(2,2,21)
 	FMOVQ 1408(R20), F21
-	fmul(7,7,21)
+	fmul(6,6,21)
 	fadd(1,18,1)
-	fadd(2,6,2)
-	fadd(6,14,7)
-	FMOVQ 1472(R20), F7
-	fmul(7,9,7)
-	FMOVQ 1664(R20), F14
-	fmul(18,11,14)
-	fadd(7,7,18)
+	fadd(2,8,2)
+	fadd(6,13,6)
+	PRFM 3584(R26), PLDL1KEEP
+	FMOVQ 1472(R20), F8
+	fmul(8,10,8)
+	FMOVQ 1664(R20), F13
+	fmul(18,11,13)
+	fadd(8,8,18)
 	FMOVQ 1728(R20), F18
-	fmul(21,8,18)
-	fadd(7,7,21)
-	fmul(14,9,14)
+	fmul(21,7,18)
+	fadd(8,8,21)
+	fmul(13,10,13)
 	FMOVQ 1536(R20), F21
 	fmul(21,11,21)
-	PRFM 3584(R26), PLDL1KEEP
-	fadd(14,14,21)
+	fadd(13,13,21)
 	FMOVQ 1792(R20), F21
-	fmul(22,8,21)
-	fadd(14,14,22)
-	fmul(9,9,18)
+	fmul(22,7,21)
+	fadd(13,13,22)
+	fmul(10,10,18)
 	fmul(11,11,21)
-	fadd(9,9,11)
+	fadd(10,10,11)
 	FMOVQ 1600(R20), F11
-	fmul(8,8,11)
-	fadd(8,9,8)
-	fsub(7,13,7)
-	fsub(5,5,14)
-	fsub(4,4,8)
-	FMOVQ 1856(R20), F8
-	fmul(8,17,8)
-	FMOVQ 2048(R20), F9
-	fmul(11,20,9)
-	fadd(8,8,11)
+	fmul(7,7,11)
+	fadd(7,10,7)
+	fsub(8,12,8)
+	fsub(5,5,13)
+	fsub(4,4,7)
+	FMOVQ 1856(R20), F7
+	fmul(7,17,7)
+	FMOVQ 2048(R20), F10
+	fmul(11,19,10)
+	fadd(7,7,11)
 	FMOVQ 2112(R20), F11
-	fmul(13,12,11)
-	fadd(8,8,13)
-	fmul(9,17,9)
-	FMOVQ 1920(R20), F13
-	fmul(13,20,13)
-	fadd(9,9,13)
-	FMOVQ 2176(R20), F13
-	fmul(14,12,13)
-	fadd(9,9,14)
+	fmul(12,14,11)
+	fadd(7,7,12)
+	fmul(10,17,10)
+	FMOVQ 1920(R20), F12
+	fmul(12,19,12)
+	fadd(10,10,12)
+	FMOVQ 2176(R20), F12
+	fmul(13,14,12)
+	fadd(10,10,13)
 	fmul(11,17,11)
-	fmul(13,20,13)
-	fadd(11,11,13)
-	FMOVQ 1984(R20), F13
-	fmul(12,12,13)
+	fmul(12,19,12)
 	fadd(11,11,12)
-	fadd(8,19,8)
-	fadd(9,16,9)
+	FMOVQ 1984(R20), F12
+	fmul(12,14,12)
+	fadd(11,11,12)
+	fadd(7,20,7)
+	fadd(10,16,10)
 	fadd(11,15,11)
 	FMOVQ 192(R19), F12
-	FMOVQ 480(RSP), F13
+	FMOVQ 528(RSP), F13
 	orn(12,12,13)
 	FMOVQ 64(R24), F14
 	smax(12,12,14)
-	zip1(15,10,0)
+	zip1(15,9,0)
 	movi0(16)
 	zip1(17,3,16)
-	zip2(0,10,0)
+	zip2(0,9,0)
 	zip2(3,3,16)
-	zip1(10,7,5)
+	zip1(9,8,5)
 	zip1(18,4,16)
-	zip2(5,7,5)
+	zip2(5,8,5)
 	zip2(4,4,16)
 	MOVD velocities+48(FP), R16
 	ADD $16, RSP, R17
@@ -2678,10 +2954,10 @@ next:
 	ADDS R3<<5, R16, R3
 	CSEL HS, R17, R3, R3
 	FSTPD (F15, F17), 0(R0)
-	FSTPD (F10, F18), 16(R0)
-	zip2d(7,15,17)
-	zip2d(10,10,18)
-	FSTPQ (F7, F10), 0(R1)
+	FSTPD (F9, F18), 16(R0)
+	zip2d(8,15,17)
+	zip2d(9,9,18)
+	FSTPQ (F8, F9), 0(R1)
 	FSTPD (F0, F3), 0(R2)
 	FSTPD (F5, F4), 16(R2)
 	zip2d(0,0,3)
@@ -2694,9 +2970,9 @@ next:
 	zip1(4,6,16)
 	zip2(1,1,2)
 	zip2(2,6,16)
-	zip1(5,8,9)
+	zip1(5,7,10)
 	zip1(6,11,16)
-	zip2(7,8,9)
+	zip2(7,7,10)
 	zip2(8,11,16)
 	MOVD velocities+48(FP), R16
 	ADD $16, RSP, R17
@@ -14323,79 +14599,80 @@ SPLAT(prepareContacts2Constants,64,0xffffffff)
 SPLAT(prepareContacts2Constants,80,0x2b8cbccc)
 SPLAT(prepareContacts2Constants,96,0x3ca3d70a)
 SPLAT(prepareContacts2Constants,112,0x3f800000)
-SPLAT(prepareContacts2Constants,128,0x3b83126f)
-SPLAT(prepareContacts2Constants,144,0x80000000)
-SPLAT(prepareContacts2Constants,160,0xbf800000)
-SPLAT(prepareContacts2Constants,176,0x3f000000)
-SPLAT(prepareContacts2Constants,192,0x3d800000)
-SPLAT(prepareContacts2Constants,208,0xda24260)
-SPLAT(prepareContacts2Constants,224,0x3)
-SPLAT(prepareContacts2Constants,240,0xbe000000)
-SPLAT(prepareContacts2Constants,256,0xbe800000)
-SPLAT(prepareContacts2Constants,272,0x2)
-SPLAT(prepareContacts2Constants,288,0x4)
-SPLAT(prepareContacts2Constants,304,0x8)
-SPLAT(prepareContacts2Constants,320,0x3e4ccccd)
-SPLAT(prepareContacts2Constants,336,0x40000000)
-SPLAT(prepareContacts2Constants,352,0x42400000)
-SPLAT(prepareContacts2Constants,368,0x43800000)
-SPLAT(prepareContacts2Constants,384,0x44000000)
-SPLAT(prepareContacts2Constants,400,0x42000000)
-SPLAT(prepareContacts2Constants,416,0x3e19999a)
-SPLAT(prepareContacts2Constants,432,0x41000000)
-SPLAT(prepareContacts2Constants,448,0x40400000)
-SPLAT(prepareContacts2Constants,464,0x3d23d70a)
-SPLAT(prepareContacts2Constants,480,0x3e800000)
-SPLAT(prepareContacts2Constants,496,0x41800000)
-SPLAT(prepareContacts2Constants,512,0x49742400)
-SPLAT(prepareContacts2Constants,528,0x3f80624e)
-SPLAT(prepareContacts2Constants,544,0x322bcc77)
-SPLAT(prepareContacts2Constants,560,0x358637bd)
-GLOBL prepareContacts2Constants<>(SB), RODATA|NOPTR, $576
-TEXT ·PrepareContacts2NEON(SB), 0, $1224-72
+SPLAT(prepareContacts2Constants,128,0x80000000)
+SPLAT(prepareContacts2Constants,144,0x3f000000)
+SPLAT(prepareContacts2Constants,160,0x3e800000)
+SPLAT(prepareContacts2Constants,176,0x3d23d70a)
+SPLAT(prepareContacts2Constants,192,0xda24260)
+SPLAT(prepareContacts2Constants,208,0xbf800000)
+SPLAT(prepareContacts2Constants,224,0x3e000000)
+SPLAT(prepareContacts2Constants,240,0x3b83126f)
+SPLAT(prepareContacts2Constants,256,0x3d800000)
+SPLAT(prepareContacts2Constants,272,0x3)
+SPLAT(prepareContacts2Constants,288,0xbe000000)
+SPLAT(prepareContacts2Constants,304,0xbe800000)
+SPLAT(prepareContacts2Constants,320,0x2)
+SPLAT(prepareContacts2Constants,336,0x4)
+SPLAT(prepareContacts2Constants,352,0x8)
+SPLAT(prepareContacts2Constants,368,0x3e4ccccd)
+SPLAT(prepareContacts2Constants,384,0x40000000)
+SPLAT(prepareContacts2Constants,400,0x42400000)
+SPLAT(prepareContacts2Constants,416,0x43800000)
+SPLAT(prepareContacts2Constants,432,0x44000000)
+SPLAT(prepareContacts2Constants,448,0x42000000)
+SPLAT(prepareContacts2Constants,464,0x3e19999a)
+SPLAT(prepareContacts2Constants,480,0x41000000)
+SPLAT(prepareContacts2Constants,496,0x40400000)
+SPLAT(prepareContacts2Constants,512,0x41800000)
+SPLAT(prepareContacts2Constants,528,0x49742400)
+SPLAT(prepareContacts2Constants,544,0x3f80624e)
+SPLAT(prepareContacts2Constants,560,0x322bcc77)
+SPLAT(prepareContacts2Constants,576,0x358637bd)
+GLOBL prepareContacts2Constants<>(SB), RODATA|NOPTR, $592
+TEXT ·PrepareContacts2NEON(SB), 0, $1320-72
 	MOVD count+0(FP), R23
 	MOVD $prepareContacts2Constants<>(SB), R24
 	MOVD ZR, R25
 	MOVD plans+8(FP), R19
 	MOVD contacts+16(FP), R20
 	MOVD step+64(FP), R16
-	FMOVS 140(R16), F0
-	VDUP V0.S[0], V0.S4
-	FMOVQ F0, 48(RSP)
-	FMOVS 144(R16), F0
-	VDUP V0.S[0], V0.S4
-	FMOVQ F0, 64(RSP)
-	FMOVS 148(R16), F0
-	VDUP V0.S[0], V0.S4
-	FMOVQ F0, 80(RSP)
 	FMOVS 12(R16), F0
 	VDUP V0.S[0], V0.S4
+	FMOVQ F0, 48(RSP)
+	FMOVS 16(R16), F0
+	VDUP V0.S[0], V0.S4
+	FMOVQ F0, 64(RSP)
+	FMOVS 140(R16), F0
+	VDUP V0.S[0], V0.S4
+	FMOVQ F0, 80(RSP)
+	FMOVS 144(R16), F0
+	VDUP V0.S[0], V0.S4
 	FMOVQ F0, 96(RSP)
-	FMOVS 152(R16), F0
+	FMOVS 148(R16), F0
 	VDUP V0.S[0], V0.S4
 	FMOVQ F0, 112(RSP)
-	FMOVS 68(R16), F0
+	FMOVS 152(R16), F0
 	VDUP V0.S[0], V0.S4
 	FMOVQ F0, 128(RSP)
-	FMOVS 72(R16), F0
+	FMOVS 68(R16), F0
 	VDUP V0.S[0], V0.S4
 	FMOVQ F0, 144(RSP)
-	FMOVS 56(R16), F0
+	FMOVS 72(R16), F0
 	VDUP V0.S[0], V0.S4
 	FMOVQ F0, 160(RSP)
-	FMOVS 60(R16), F0
+	FMOVS 56(R16), F0
 	VDUP V0.S[0], V0.S4
 	FMOVQ F0, 176(RSP)
-	FMOVS 116(R16), F0
+	FMOVS 60(R16), F0
 	VDUP V0.S[0], V0.S4
 	FMOVQ F0, 192(RSP)
-	FMOVS 120(R16), F0
+	FMOVS 116(R16), F0
 	VDUP V0.S[0], V0.S4
 	FMOVQ F0, 208(RSP)
-	FMOVS 124(R16), F0
+	FMOVS 120(R16), F0
 	VDUP V0.S[0], V0.S4
 	FMOVQ F0, 224(RSP)
-	FMOVS 16(R16), F0
+	FMOVS 124(R16), F0
 	VDUP V0.S[0], V0.S4
 	FMOVQ F0, 240(RSP)
 	FMOVS 20(R16), F0
@@ -14532,1041 +14809,904 @@ next:
 	zip1(14,7,8)
 	zip1(15,11,12)
 	zip2(7,7,8)
-	PRFM 256(R26), PLDL1KEEP
 	zip2(8,11,12)
 	zip1d(11,14,15)
 	zip2d(12,14,15)
 	zip1d(14,7,8)
 	zip2d(7,7,8)
 	FMOVQ 0(R19), F8
-	and16b(8,8,0)
-	smax(8,8,2)
-	FMOVQ 48(R24), F15
-	mul4s(8,8,15)
+	and16b(15,8,0)
+	smax(15,15,2)
+	FMOVQ 48(R24), F16
+	mul4s(15,15,16)
 	MOVD manifolds+24(FP), R16
-	smov(8,8,0)
+	smov(8,15,0)
 	ADD R8<<5, R16, R8
-	smov(9,8,1)
+	smov(9,15,1)
 	ADD R9<<5, R16, R9
-	smov(10,8,2)
+	smov(10,15,2)
 	ADD R10<<5, R16, R10
-	smov(11,8,3)
+	smov(11,15,3)
 	ADD R11<<5, R16, R11
-	FMOVQ 64(R8), F15
-	FMOVQ 64(R9), F16
-	FMOVQ 64(R10), F18
-	FMOVQ 64(R11), F19
-	zip1(20,15,16)
-	zip1(21,18,19)
-	zip2(15,15,16)
-	zip2(16,18,19)
-	zip1d(18,20,21)
-	zip2d(19,20,21)
-	zip1d(20,15,16)
-	zip2d(15,15,16)
-	fmul(16,12,20)
-	fmul(21,14,19)
-	fsub(16,16,21)
-	fmul(21,14,18)
-	fmul(22,11,20)
-	fsub(21,21,22)
-	fmul(22,11,19)
-	fmul(23,12,18)
-	fsub(22,22,23)
-	fadd(16,16,16)
-	fadd(21,21,21)
-	fadd(22,22,22)
-	fmul(23,7,16)
-	fadd(18,18,23)
-	fmul(23,7,21)
-	fadd(19,19,23)
-	fmul(23,7,22)
-	fadd(20,20,23)
-	fmul(23,12,22)
-	fmul(24,14,21)
+	FMOVQ 64(R8), F18
+	PRFM 256(R26), PLDL1KEEP
+	FMOVQ 64(R9), F19
+	FMOVQ 64(R10), F20
+	FMOVQ 64(R11), F21
+	zip1(22,18,19)
+	zip1(23,20,21)
+	zip2(18,18,19)
+	zip2(19,20,21)
+	zip1d(20,22,23)
+	zip2d(21,22,23)
+	zip1d(22,18,19)
+	zip2d(18,18,19)
+	fmul(19,12,22)
+	fmul(23,14,21)
+	fsub(19,19,23)
+	fmul(23,14,20)
+	fmul(24,11,22)
 	fsub(23,23,24)
-	fmul(24,14,16)
-	fmul(22,11,22)
-	fsub(22,24,22)
-	fmul(21,11,21)
-	fmul(16,12,16)
-	fsub(16,21,16)
-	fadd(18,18,23)
-	fadd(19,19,22)
-	fadd(16,20,16)
-	FMOVQ 48(R0), F20
-	FMOVQ 48(R1), F21
-	FMOVQ 48(R2), F22
-	FMOVQ 48(R3), F23
-	zip1(24,20,21)
+	fmul(24,11,21)
+	fmul(25,12,20)
+	fsub(24,24,25)
+	fadd(19,19,19)
+	fadd(23,23,23)
+	fadd(24,24,24)
+	fmul(25,7,19)
+	fadd(20,20,25)
+	fmul(25,7,23)
+	fadd(21,21,25)
+	fmul(25,7,24)
+	fadd(22,22,25)
+	fmul(25,12,24)
+	fmul(26,14,23)
+	fsub(25,25,26)
+	fmul(26,14,19)
+	fmul(24,11,24)
+	fsub(24,26,24)
+	fmul(23,11,23)
+	fmul(19,12,19)
+	fsub(19,23,19)
+	fadd(20,20,25)
+	fadd(21,21,24)
+	fadd(19,22,19)
+	FMOVQ 48(R0), F22
+	FMOVQ 48(R1), F23
+	FMOVQ 48(R2), F24
+	FMOVQ 48(R3), F25
+	zip1(26,22,23)
+	zip1(27,24,25)
+	zip2(22,22,23)
+	zip2(23,24,25)
+	zip1d(24,26,27)
+	zip2d(25,26,27)
+	zip1d(26,22,23)
+	zip2d(22,22,23)
+	FMOVQ 0(R8), F23
+	FMOVQ 0(R9), F27
+	FMOVQ 0(R10), F28
+	FMOVQ 0(R11), F29
+	zip1(30,23,27)
+	zip1(31,28,29)
+	zip2(23,23,27)
+	zip2(27,28,29)
+	zip1d(28,30,31)
+	zip2d(29,30,31)
+	zip1d(30,23,27)
+	zip2d(23,23,27)
+	fmul(27,25,30)
+	fmul(31,26,29)
+	fsub(27,27,31)
+	fmul(31,26,28)
+	FMOVQ F9, 416(RSP)
+	fmul(9,24,30)
+	fsub(9,31,9)
+	fmul(31,24,29)
+	FMOVQ F10, 432(RSP)
+	fmul(10,25,28)
+	fsub(10,31,10)
+	fadd(27,27,27)
+	fadd(9,9,9)
+	fadd(10,10,10)
+	fmul(31,22,27)
+	fadd(28,28,31)
+	fmul(31,22,9)
+	fadd(29,29,31)
+	fmul(31,22,10)
+	fadd(30,30,31)
+	fmul(31,25,10)
+	FMOVQ F13, 448(RSP)
+	fmul(13,26,9)
+	fsub(13,31,13)
+	PRFM 512(R26), PLDL1KEEP
+	fmul(31,26,27)
+	fmul(10,24,10)
+	fsub(10,31,10)
+	fmul(9,24,9)
+	fmul(27,25,27)
+	fsub(9,9,27)
+	fadd(13,28,13)
+	fadd(10,29,10)
+	fadd(9,30,9)
+	fmul(27,20,3)
+	fmul(28,21,5)
+	fadd(27,27,28)
+	fmul(28,19,6)
+	fadd(27,27,28)
+	fadd(23,23,27)
+	fmul(28,20,13)
+	fmul(29,21,10)
+	fadd(28,28,29)
+	fmul(29,19,9)
+	fadd(28,28,29)
+	fadd(23,23,28)
+	fmul(28,18,20)
+	fsub(13,13,28)
+	fmul(29,18,21)
+	fsub(10,10,29)
+	fmul(30,18,19)
+	fsub(9,9,30)
+	FMOVQ 16(R8), F31
+	FMOVQ F17, 464(RSP)
+	FMOVQ 16(R9), F17
+	FMOVQ 16(R10), F16
+	FMOVQ 16(R11), F8
+	FMOVQ F0, 480(RSP)
+	zip1(0,31,17)
+	FMOVQ F6, 496(RSP)
+	zip1(6,16,8)
+	zip2(17,31,17)
+	zip2(8,16,8)
+	zip1d(16,0,6)
+	zip2d(0,0,6)
+	zip1d(6,17,8)
+	zip2d(8,17,8)
+	fmul(17,25,6)
+	fmul(31,26,0)
+	fsub(17,17,31)
+	fmul(31,26,16)
+	FMOVQ F5, 512(RSP)
+	fmul(5,24,6)
+	fsub(5,31,5)
+	fmul(31,24,0)
+	FMOVQ F3, 528(RSP)
+	fmul(3,25,16)
+	fsub(3,31,3)
+	fadd(17,17,17)
+	fadd(5,5,5)
+	fadd(3,3,3)
+	fmul(31,22,17)
+	fadd(16,16,31)
+	fmul(31,22,5)
+	fadd(0,0,31)
+	fmul(22,22,3)
+	fadd(6,6,22)
+	fmul(22,25,3)
+	fmul(31,26,5)
+	fsub(22,22,31)
+	fmul(26,26,17)
+	fmul(3,24,3)
+	fsub(3,26,3)
+	fmul(5,24,5)
+	fmul(17,25,17)
+	fsub(5,5,17)
+	fadd(16,16,22)
+	fadd(0,0,3)
+	fadd(3,6,5)
+	fadd(5,8,27)
+	fmul(6,20,16)
+	fmul(8,21,0)
+	fadd(6,6,8)
+	fmul(8,19,3)
+	fadd(6,6,8)
+	fadd(5,5,6)
+	fsub(6,16,28)
+	fsub(0,0,29)
+	fsub(3,3,30)
+	fcmgt(8,5,23)
+	bsl(8,23,5)
+	fsub(16,6,13)
+	fsub(17,0,10)
+	fsub(22,3,9)
+	fmul(16,16,16)
+	PRFM 768(R26), PLDL1KEEP
+	fmul(17,17,17)
+	fadd(16,16,17)
+	fmul(17,22,22)
+	fadd(16,16,17)
+	FMOVQ 80(R24), F17
+	fcmgt(22,17,16)
+	bsl(22,17,16)
+	fsqrt(16,22)
+	FMOVQ 96(R24), F17
+	fmul(16,16,17)
+	FMOVQ 112(R24), F17
+	fdiv(16,17,16)
+	fsub(22,8,23)
+	fmul(22,22,16)
+	fadd(22,22,17)
+	fmaxnm(22,22,2)
+	fsub(8,8,5)
+	fmul(8,8,16)
+	fadd(8,8,17)
+	fmaxnm(8,8,2)
+	FMOVQ 32(R4), F16
+	FMOVQ 32(R5), F24
+	FMOVQ 32(R6), F25
+	FMOVQ 32(R7), F26
+	zip1(4,16,24)
+	zip1(27,25,26)
+	zip2(16,16,24)
+	zip2(24,25,26)
+	zip1d(25,4,27)
+	zip2d(4,4,27)
+	zip1d(26,16,24)
+	zip2d(16,16,24)
+	FMOVQ 32(R0), F24
+	FMOVQ 32(R1), F27
+	FMOVQ 32(R2), F31
+	FMOVQ F25, 544(RSP)
+	FMOVQ 32(R3), F25
+	zip1(1,24,27)
+	FMOVQ F5, 560(RSP)
+	zip1(5,31,25)
+	zip2(24,24,27)
+	zip2(25,31,25)
+	zip1d(27,1,5)
+	zip2d(1,1,5)
+	zip1d(5,24,25)
+	zip2d(24,24,25)
+	fmul(25,13,22)
+	fmul(31,10,22)
+	FMOVQ F27, 576(RSP)
+	fmul(27,9,22)
+	FMOVQ F6, 592(RSP)
+	fmul(6,6,8)
+	FMOVQ F0, 608(RSP)
+	fmul(0,0,8)
+	FMOVQ F3, 624(RSP)
+	fmul(3,3,8)
+	fadd(6,25,6)
+	fadd(0,31,0)
+	fadd(3,27,3)
+	fadd(25,22,8)
+	fdiv(25,17,25)
+	fmul(6,6,25)
+	fmul(0,0,25)
+	fmul(3,3,25)
+	FMOVQ 80(R8), F27
+	FMOVQ 80(R9), F31
+	FMOVQ F25, 640(RSP)
+	FMOVQ 80(R10), F25
+	FMOVQ F8, 656(RSP)
+	FMOVQ 80(R11), F8
+	FMOVQ F22, 672(RSP)
+	zip1(22,27,31)
+	FMOVQ F9, 688(RSP)
+	zip1(9,25,8)
+	zip2(27,27,31)
+	zip2(8,25,8)
+	zip1d(25,22,9)
+	zip2d(9,22,9)
+	zip1d(8,27,8)
+	fmul(22,12,8)
+	fmul(27,14,9)
+	fsub(22,22,27)
+	fmul(27,14,25)
+	fmul(31,11,8)
+	fsub(27,27,31)
+	fmul(31,11,9)
+	FMOVQ F10, 704(RSP)
+	fmul(10,12,25)
+	fsub(10,31,10)
+	fadd(22,22,22)
+	fadd(27,27,27)
+	fadd(10,10,10)
+	fmul(31,7,22)
+	fadd(25,25,31)
+	fmul(31,7,27)
+	fadd(9,9,31)
+	fmul(7,7,10)
+	fadd(7,8,7)
+	PRFM 1024(R26), PLDL1KEEP
+	fmul(8,12,10)
+	fmul(31,14,27)
+	fsub(8,8,31)
+	fmul(14,14,22)
+	fmul(10,11,10)
+	fsub(10,14,10)
+	fmul(11,11,27)
+	fmul(12,12,22)
+	fsub(11,11,12)
+	fadd(8,25,8)
+	fadd(9,9,10)
+	fadd(7,7,11)
+	FMOVQ 112(R8), F10
+	FMOVQ 112(R9), F11
+	FMOVQ 112(R10), F12
+	FMOVQ 112(R11), F14
+	zip1(10,10,11)
+	zip1(11,12,14)
+	zip1d(12,10,11)
+	zip2d(10,10,11)
+	fadd(10,12,10)
+	fcmgt0(10,10)
+	FMOVQ 128(R24), F11
+	cmeq(12,18,11)
+	bic(14,8,12)
+	bic(15,9,12)
+	bic(22,7,12)
+	FMOVQ 528(RSP), F25
+	fadd(14,25,14)
+	FMOVQ 512(RSP), F27
+	fadd(15,27,15)
+	FMOVQ 496(RSP), F31
+	fadd(22,31,22)
+	fadd(14,6,14)
+	fadd(15,0,15)
+	fadd(22,3,22)
+	FSTPQ (F14, F15), 320(RSP)
+	FSTPQ (F22, F6), 352(RSP)
+	FSTPQ (F0, F3), 384(RSP)
+	fmul(25,14,20)
+	fmul(27,15,21)
+	fadd(25,25,27)
+	fmul(27,22,19)
+	fadd(25,25,27)
+	fcmlt0(25,25)
+	fmul(27,6,20)
+	fmul(31,0,21)
+	fadd(27,27,31)
+	fmul(31,3,19)
+	fadd(27,27,31)
+	fcmgt0(27,27)
+	orr(31,12,25)
+	orr(31,31,27)
+	fcmgt0(18,18)
+	orr(31,31,18)
+	and16b(10,10,31)
+	FMOVQ 480(RSP), F31
+	and16b(10,31,10)
+	FSTPQ (F0, F1), 720(RSP)
+	FSTPQ (F3, F4), 752(RSP)
+	FSTPQ (F5, F6), 784(RSP)
+	FSTPQ (F13, F16), 816(RSP)
+	FSTPQ (F19, F20), 848(RSP)
+	FSTPQ (F21, F23), 880(RSP)
+	FSTPQ (F24, F26), 912(RSP)
+	umaxp(13,10,10)
+	FMOVD F13, R16
+	CBZ R16, end1_480
+	fsub(13,1,4)
+	fsub(23,5,26)
+	fsub(11,24,16)
+	FLDPQ 48(RSP), (F16, F24)
+	fsub(24,16,24)
+	FMOVQ 144(R24), F5
+	fmul(24,24,5)
+	fmul(26,16,5)
+	fcmgt0(1,24)
+	and16b(1,26,1)
+	orr(18,12,18)
+	and16b(18,24,18)
+	bsl(27,1,18)
+	fadd(18,6,28)
+	fadd(24,0,29)
+	fadd(26,3,30)
+	fmul(28,13,27)
+	fmul(29,23,27)
+	fmul(30,11,27)
+	fmul(4,29,26)
+	fmul(31,30,24)
+	fsub(4,4,31)
+	fmul(31,30,18)
+	fmul(26,28,26)
+	fsub(26,31,26)
+	PRFM 4864(R26), PLDL1KEEP
+	fmul(24,28,24)
+	fmul(18,29,18)
+	fsub(18,24,18)
+	fmul(24,28,28)
+	fmul(28,29,29)
+	fadd(24,24,28)
+	fmul(28,30,30)
+	fadd(24,24,28)
+	FMOVQ 160(R24), F28
+	fmul(24,24,28)
+	fadd(24,24,17)
+	fdiv(24,17,24)
+	fmul(4,4,24)
+	fmul(26,26,24)
+	fmul(18,18,24)
+	fmul(24,4,20)
+	fmul(29,26,21)
+	fadd(24,24,29)
+	fmul(29,18,19)
+	fadd(24,24,29)
+	fmul(29,24,20)
+	fsub(4,4,29)
+	fmul(29,24,21)
+	fsub(26,26,29)
+	fmul(24,24,19)
+	fsub(18,18,24)
+	FMOVQ 0(R19), F24
+	and16b(29,24,10)
+	smax(29,29,2)
+	FMOVQ 48(R24), F30
+	mul4s(29,29,30)
+	MOVD manifolds+24(FP), R16
+	smov(0,29,0)
+	ADD R0<<5, R16, R0
+	smov(1,29,1)
+	ADD R1<<5, R16, R1
+	smov(2,29,2)
+	ADD R2<<5, R16, R2
+	smov(3,29,3)
+	ADD R3<<5, R16, R3
+	FMOVQ 96(R0), F31
+	FMOVQ 96(R1), F30
+	FMOVQ 96(R2), F2
+	FMOVQ 96(R3), F24
+	zip2(30,31,30)
+	zip2(2,2,24)
+	zip1d(2,30,2)
+	FMOVQ 80(R0), F24
+	FMOVQ 80(R1), F30
+	FMOVQ 80(R2), F31
+	FMOVQ 80(R3), F3
+	zip2(24,24,30)
+	zip2(3,31,3)
+	zip2d(3,24,3)
+	fmul(2,2,3)
+	FMOVQ 176(R24), F3
+	fmul(24,16,3)
+	fmul(2,2,24)
+	fmul(24,9,11)
+	fmul(29,7,23)
+	fsub(24,24,29)
+	fmul(29,7,13)
+	fmul(30,8,11)
+	fsub(29,29,30)
+	fmul(30,8,23)
+	fmul(31,9,13)
+	fsub(30,30,31)
+	fmul(24,24,20)
+	fmul(29,29,21)
+	fadd(24,24,29)
+	fmul(29,30,19)
+	fadd(24,24,29)
+	fdiv(29,17,2)
+	FMOVQ 192(R24), F30
+	fcmgt(2,2,30)
+	and16b(2,29,2)
+	fmul(2,24,2)
+	FMOVQ 208(R24), F24
+	fmaxnm(2,2,24)
+	fminnm(2,2,17)
+	fcmgt0(29,1)
+	and16b(2,2,29)
+	fdiv(29,17,16)
+	fcmgt(31,16,30)
+	and16b(29,29,31)
+	fmul(27,27,29)
+	FMOVQ 224(R24), F29
+	fmaxnm(27,27,29)
+	fmul(2,2,5)
+	fsub(2,27,2)
+	fmul(8,8,2)
+	fmul(9,9,2)
+	fmul(2,7,2)
+	and16b(1,1,25)
+	fmul(7,13,1)
+	fmul(13,23,1)
+	fmul(1,11,1)
+	fmul(11,13,22)
+	PRFM 5376(R26), PLDL1KEEP
+	fmul(23,1,15)
+	fsub(11,11,23)
+	fmul(23,1,14)
+	fmul(25,7,22)
+	fsub(23,23,25)
+	fmul(25,7,15)
+	fmul(27,13,14)
+	fsub(25,25,27)
+	fmul(7,7,7)
+	fmul(13,13,13)
+	fadd(7,7,13)
+	fmul(1,1,1)
+	fadd(1,7,1)
+	fmul(1,1,28)
+	fadd(1,1,17)
+	fdiv(1,17,1)
+	fmul(7,11,1)
+	fmul(11,23,1)
+	fmul(1,25,1)
+	fmul(13,7,20)
+	fmul(23,11,21)
+	fadd(13,13,23)
+	fmul(23,1,19)
+	fadd(13,13,23)
+	fmul(23,13,20)
+	fsub(7,7,23)
+	fmul(23,13,21)
+	fsub(11,11,23)
+	fmul(13,13,19)
+	fsub(1,1,13)
+	fsub(7,14,7)
+	fsub(11,15,11)
+	fsub(1,22,1)
+	bit(4,8,12)
+	bit(26,9,12)
+	bsl(12,2,18)
+	fadd(2,6,4)
+	fadd(4,0,26)
+	FMOVQ 752(RSP), F8
+	fadd(9,8,12)
+	FMOVQ 320(RSP), F12
+	bit(12,7,10)
+	FMOVQ F12, 320(RSP)
+	FMOVQ 336(RSP), F7
+	bit(7,11,10)
+	FMOVQ F7, 336(RSP)
+	FMOVQ 352(RSP), F7
+	bit(7,1,10)
+	FMOVQ F7, 352(RSP)
+	FMOVQ 368(RSP), F1
+	bit(1,2,10)
+	FMOVQ F1, 368(RSP)
+	FMOVQ 384(RSP), F1
+	bit(1,4,10)
+	FMOVQ F1, 384(RSP)
+	FMOVQ 400(RSP), F1
+	bsl(10,9,1)
+	FMOVQ F10, 400(RSP)
+end1_480:
+	FMOVQ 0(R19), F1
+	FMOVQ 480(RSP), F2
+	and16b(1,1,2)
+	movi0(3)
+	smax(1,1,3)
+	FMOVQ 48(R24), F4
+	mul4s(1,1,4)
+	MOVD manifolds+24(FP), R16
+	smov(0,1,0)
+	ADD R0<<5, R16, R0
+	smov(1,1,1)
+	ADD R1<<5, R16, R1
+	smov(2,1,2)
+	ADD R2<<5, R16, R2
+	smov(3,1,3)
+	ADD R3<<5, R16, R3
+	FMOVQ 80(R0), F4
+	FMOVQ 80(R1), F5
+	FMOVQ 80(R2), F7
+	FMOVQ 80(R3), F8
+	zip2(4,4,5)
+	zip2(5,7,8)
+	zip2d(4,4,5)
+	FMOVQ 736(RSP), F5
+	FMOVQ 768(RSP), F7
+	fsub(8,5,7)
+	FMOVQ 784(RSP), F9
+	FMOVQ 928(RSP), F10
+	fsub(11,9,10)
+	FMOVQ 912(RSP), F12
+	FMOVQ 832(RSP), F13
+	fsub(14,12,13)
+	fmul(15,8,20)
+	fmul(16,11,21)
+	fadd(15,15,16)
+	fmul(16,14,19)
+	fadd(15,15,16)
+	fabs(15,15)
+	fmul(15,15,4)
+	ADD $6016, R20, R26
+	ADD R25<<1, R26
+	ADD R25, R26
+	PRFM 5120(R26), PLDL1KEEP
+	fsqrt(16,4)
+	FMOVQ 96(RSP), F18
+	fmul(18,18,16)
+	FMOVQ 80(RSP), F22
+	fcmgt(23,22,18)
+	bsl(23,22,18)
+	FMOVQ 112(RSP), F18
+	fmul(18,18,4)
+	fcmgt(22,23,18)
+	bsl(22,23,18)
+	fcmgt(15,22,15)
+	FMOVQ 240(R24), F18
+	fmul(18,4,18)
+	FMOVQ 64(R0), F23
+	FMOVQ 64(R1), F24
+	FMOVQ 64(R2), F25
+	FMOVQ 64(R3), F26
+	zip2(23,23,24)
+	zip2(24,25,26)
+	zip2d(23,23,24)
+	fcmgt0(23,23)
+	bic(15,15,23)
+	and16b(15,18,15)
+	FMOVQ 128(R24), F18
+	and16b(18,19,18)
+	eor(18,17,18)
+	fadd(23,18,19)
+	FMOVQ 208(R24), F24
+	fdiv(23,24,23)
+	fmul(24,20,21)
+	fmul(24,24,23)
+	fmul(25,20,20)
+	fmul(25,25,23)
+	fmul(25,25,18)
+	fadd(25,25,17)
+	fmul(26,24,18)
+	fmul(27,20,18)
+	fneg(27,27)
+	fmul(28,21,21)
+	fmul(23,28,23)
+	fadd(18,23,18)
+	fneg(23,21)
+	FMOVQ F20, 128(R20)
+	FMOVQ F21, 192(R20)
+	FMOVQ F19, 256(R20)
+	FMOVQ 320(RSP), F19
+	FMOVQ F19, 704(R20)
+	FMOVQ 336(RSP), F19
+	FMOVQ F19, 768(R20)
+	FMOVQ 352(RSP), F19
+	FMOVQ F19, 832(R20)
+	FMOVQ 368(RSP), F19
+	FMOVQ F19, 896(R20)
+	FMOVQ 384(RSP), F19
+	FMOVQ F19, 960(R20)
+	FMOVQ 400(RSP), F19
+	FMOVQ F19, 1024(R20)
+	FMOVQ F25, 320(R20)
+	FMOVQ F26, 384(R20)
+	FMOVQ F27, 448(R20)
+	FMOVQ F24, 512(R20)
+	FMOVQ F18, 576(R20)
+	FMOVQ F23, 640(R20)
+	FMOVQ 896(RSP), F19
+	FMOVQ F19, 5056(R20)
+	FMOVQ 560(RSP), F19
+	FMOVQ F19, 5376(R20)
+	FMOVQ 816(RSP), F19
+	fsub(20,19,6)
+	FMOVQ 704(RSP), F21
+	fsub(28,21,0)
+	FMOVQ 688(RSP), F29
+	FMOVQ 752(RSP), F30
+	fsub(31,29,30)
+	fmul(20,20,24)
+	fmul(28,28,18)
+	fadd(20,20,28)
+	fmul(28,31,23)
+	fadd(20,20,28)
+	FMOVQ 592(RSP), F28
+	fsub(31,28,6)
+	FMOVQ F22, 560(RSP)
+	FMOVQ 608(RSP), F22
+	fsub(5,22,0)
+	FMOVQ 624(RSP), F12
+	fsub(9,12,30)
+	fmul(24,31,24)
+	fmul(5,5,18)
+	fadd(5,24,5)
+	fmul(9,9,23)
+	fadd(5,5,9)
+	fsub(9,6,19)
+	fsub(18,0,21)
+	fsub(19,30,29)
+	fmul(9,9,25)
+	fmul(18,18,26)
+	fadd(9,9,18)
+	fmul(18,19,27)
+	fadd(9,9,18)
+	fsub(6,6,28)
+	fsub(0,0,22)
+	fsub(12,30,12)
+	fmul(6,6,25)
+	fmul(0,0,26)
+	fadd(0,6,0)
+	fmul(6,12,27)
+	PRFM 3840(R26), PLDL1KEEP
+	fadd(0,0,6)
+	FMOVQ F20, 5184(R20)
+	FMOVQ F5, 5504(R20)
+	FMOVQ F9, 5248(R20)
+	FMOVQ F0, 5568(R20)
+	fmul(6,20,20)
+	fmul(9,9,9)
+	fadd(6,6,9)
+	fmul(5,5,5)
+	fmul(0,0,0)
+	fadd(0,5,0)
+	FMOVQ 672(RSP), F5
+	fmul(6,6,5)
+	FMOVQ 656(RSP), F9
+	fmul(0,0,9)
+	fadd(0,6,0)
+	FMOVQ 640(RSP), F6
+	fmul(0,0,6)
+	fsqrt(0,0)
+	fcmgt(6,0,15)
+	bsl(6,0,15)
+	FMOVQ F6, 3968(R20)
+	FMOVQ 496(RSP), F0
+	fmul(6,10,0)
+	FMOVQ 512(RSP), F12
+	fmul(15,13,12)
+	fsub(6,6,15)
+	FMOVQ 528(RSP), F15
+	fmul(18,13,15)
+	fmul(0,7,0)
+	fsub(0,18,0)
+	fmul(12,7,12)
+	fmul(15,10,15)
+	fsub(12,12,15)
+	fmul(15,10,12)
+	fmul(18,13,0)
+	fsub(15,15,18)
+	fmul(18,13,6)
+	fmul(12,7,12)
+	fsub(12,18,12)
+	fmul(0,7,0)
+	fmul(6,10,6)
+	fsub(0,0,6)
+	FMOVQ 48(RSP), F6
+	FMOVQ 144(R24), F18
+	fmul(19,6,18)
+	fmul(15,15,19)
+	fmul(12,12,19)
+	fmul(0,0,19)
+	fmul(8,8,8)
+	fmul(11,11,11)
+	fadd(8,8,11)
+	fmul(11,14,14)
+	fadd(8,8,11)
+	fmul(11,7,7)
+	fmul(14,10,10)
+	fadd(11,11,14)
+	fmul(14,13,13)
+	fadd(11,11,14)
+	FMOVQ 256(R24), F14
+	fmul(11,11,14)
+	fcmgt(8,11,8)
+	and16b(11,15,8)
+	and16b(12,12,8)
+	and16b(0,0,8)
+	FMOVQ 320(R20), F8
+	fmul(14,11,8)
+	FMOVQ 384(R20), F15
+	fmul(19,12,15)
+	fadd(14,14,19)
+	FMOVQ 448(R20), F19
+	fmul(20,0,19)
+	fadd(14,14,20)
+	FMOVQ 512(R20), F20
+	fmul(11,11,20)
+	FMOVQ 576(R20), F21
+	fmul(12,12,21)
+	fadd(11,11,12)
+	FMOVQ 640(R20), F12
+	fmul(0,0,12)
+	fadd(0,11,0)
+	FMOVQ F14, 2944(R20)
+	FMOVQ F0, 3008(R20)
+	FMOVQ 112(R0), F0
+	FMOVQ 112(R1), F11
+	FMOVQ 112(R2), F14
+	FMOVQ 112(R3), F22
+	zip1(0,0,11)
+	zip1(11,14,22)
+	zip1d(14,0,11)
+	zip2d(0,0,11)
+	FMOVQ 128(RSP), F11
+	fmul(14,14,11)
+	fmul(0,0,11)
+	FMOVQ F14, 5120(R20)
+	PRFM 2816(R26), PLDL1KEEP
+	FMOVQ F0, 5440(R20)
+	FMOVQ 96(R0), F0
+	FMOVQ 96(R1), F14
+	FMOVQ 96(R2), F22
+	FMOVQ 96(R3), F23
+	zip1(24,0,14)
 	zip1(25,22,23)
-	zip2(20,20,21)
-	zip2(21,22,23)
+	zip2(0,0,14)
+	zip2(14,22,23)
 	zip1d(22,24,25)
 	zip2d(23,24,25)
-	zip1d(24,20,21)
-	zip2d(20,20,21)
-	FMOVQ 0(R8), F21
-	FMOVQ 0(R9), F25
-	FMOVQ 0(R10), F26
-	FMOVQ 0(R11), F27
-	zip1(28,21,25)
+	zip1d(24,0,14)
+	zip2d(0,0,14)
+	FMOVQ F22, 2816(R20)
+	FMOVQ 128(R0), F14
+	FMOVQ 128(R1), F25
+	FMOVQ 128(R2), F26
+	FMOVQ 128(R3), F27
+	zip1(28,14,25)
 	zip1(29,26,27)
-	zip2(21,21,25)
+	zip2(14,14,25)
 	zip2(25,26,27)
 	zip1d(26,28,29)
 	zip2d(27,28,29)
-	zip1d(28,21,25)
-	zip2d(21,21,25)
-	fmul(25,23,28)
-	fmul(29,24,27)
-	PRFM 512(R26), PLDL1KEEP
-	fsub(25,25,29)
-	fmul(29,24,26)
-	fmul(30,22,28)
-	fsub(29,29,30)
-	fmul(30,22,27)
-	fmul(31,23,26)
-	fsub(30,30,31)
-	fadd(25,25,25)
-	fadd(29,29,29)
-	fadd(30,30,30)
-	fmul(31,20,25)
-	fadd(26,26,31)
-	fmul(31,20,29)
-	fadd(27,27,31)
-	fmul(31,20,30)
-	fadd(28,28,31)
-	fmul(31,23,30)
-	FMOVQ F9, 320(RSP)
-	fmul(9,24,29)
-	fsub(9,31,9)
-	fmul(31,24,25)
-	fmul(30,22,30)
-	fsub(30,31,30)
-	fmul(29,22,29)
-	fmul(25,23,25)
-	fsub(25,29,25)
-	fadd(9,26,9)
-	fadd(26,27,30)
-	fadd(25,28,25)
-	fmul(27,18,3)
-	fmul(28,19,5)
-	fadd(27,27,28)
-	fmul(28,16,6)
-	fadd(27,27,28)
-	fadd(21,21,27)
-	fmul(28,18,9)
-	fmul(29,19,26)
-	fadd(28,28,29)
-	fmul(29,16,25)
-	fadd(28,28,29)
-	fadd(21,21,28)
-	fmul(28,15,18)
-	fsub(9,9,28)
-	fmul(29,15,19)
-	fsub(26,26,29)
-	fmul(30,15,16)
-	fsub(25,25,30)
-	FMOVQ 16(R8), F31
-	FMOVQ F10, 336(RSP)
-	FMOVQ 16(R9), F10
-	FMOVQ F13, 352(RSP)
-	FMOVQ 16(R10), F13
-	FMOVQ F17, 368(RSP)
-	FMOVQ 16(R11), F17
-	FMOVQ F0, 384(RSP)
-	zip1(0,31,10)
-	FMOVQ F15, 400(RSP)
-	zip1(15,13,17)
-	zip2(10,31,10)
-	zip2(13,13,17)
-	zip1d(17,0,15)
-	zip2d(0,0,15)
-	zip1d(15,10,13)
-	zip2d(10,10,13)
-	fmul(13,23,15)
-	fmul(31,24,0)
-	fsub(13,13,31)
-	fmul(31,24,17)
-	FMOVQ F6, 416(RSP)
-	fmul(6,22,15)
-	fsub(6,31,6)
-	fmul(31,22,0)
-	FMOVQ F5, 432(RSP)
-	fmul(5,23,17)
-	fsub(5,31,5)
-	fadd(13,13,13)
-	fadd(6,6,6)
-	fadd(5,5,5)
-	fmul(31,20,13)
-	fadd(17,17,31)
-	fmul(31,20,6)
-	fadd(0,0,31)
-	fmul(20,20,5)
-	fadd(15,15,20)
-	PRFM 768(R26), PLDL1KEEP
-	fmul(20,23,5)
-	fmul(31,24,6)
-	fsub(20,20,31)
-	fmul(24,24,13)
-	fmul(5,22,5)
-	fsub(5,24,5)
-	fmul(6,22,6)
-	fmul(13,23,13)
-	fsub(6,6,13)
-	fadd(13,17,20)
-	fadd(0,0,5)
-	fadd(5,15,6)
-	fadd(6,10,27)
-	fmul(10,18,13)
-	fmul(15,19,0)
-	fadd(10,10,15)
-	fmul(15,16,5)
-	fadd(10,10,15)
-	fadd(6,6,10)
-	fsub(10,13,28)
-	fsub(0,0,29)
-	fsub(5,5,30)
-	fcmgt(13,6,21)
-	bsl(13,21,6)
-	fsub(15,10,9)
-	fsub(17,0,26)
-	fsub(20,5,25)
-	fmul(15,15,15)
-	fmul(17,17,17)
-	fadd(15,15,17)
-	fmul(17,20,20)
-	fadd(15,15,17)
-	FMOVQ 80(R24), F17
-	fcmgt(20,17,15)
-	bsl(20,17,15)
-	fsqrt(15,20)
-	FMOVQ 96(R24), F17
-	fmul(15,15,17)
-	FMOVQ 112(R24), F17
-	fdiv(15,17,15)
-	fsub(20,13,21)
-	fmul(20,20,15)
-	fadd(20,20,17)
-	fmaxnm(20,20,2)
-	fsub(13,13,6)
-	fmul(13,13,15)
-	fadd(13,13,17)
-	fmaxnm(13,13,2)
-	FMOVQ 32(R4), F15
-	FMOVQ 32(R5), F22
-	FMOVQ 32(R6), F23
-	FMOVQ 32(R7), F24
-	zip1(4,15,22)
-	zip1(27,23,24)
-	zip2(15,15,22)
-	zip2(22,23,24)
-	zip1d(23,4,27)
-	zip2d(4,4,27)
-	zip1d(24,15,22)
-	zip2d(15,15,22)
-	FMOVQ 32(R0), F22
-	FMOVQ 32(R1), F27
-	FMOVQ 32(R2), F28
-	FMOVQ 32(R3), F29
-	zip1(1,22,27)
-	zip1(30,28,29)
-	zip2(22,22,27)
-	zip2(27,28,29)
-	zip1d(28,1,30)
-	zip2d(1,1,30)
-	zip1d(29,22,27)
-	zip2d(22,22,27)
-	FMOVQ 80(R8), F27
-	FMOVQ 80(R9), F30
-	FMOVQ 80(R10), F31
-	FMOVQ F23, 448(RSP)
-	FMOVQ 80(R11), F23
-	FMOVQ F28, 464(RSP)
-	zip1(28,27,30)
-	PRFM 1024(R26), PLDL1KEEP
-	zip1(2,31,23)
-	zip2(27,27,30)
-	zip2(23,31,23)
-	zip1d(30,28,2)
-	zip2d(2,28,2)
-	zip1d(28,27,23)
-	zip2d(23,27,23)
-	fmul(27,12,28)
-	fmul(31,14,2)
-	fsub(27,27,31)
-	fmul(31,14,30)
-	FMOVQ F8, 480(RSP)
-	fmul(8,11,28)
-	fsub(8,31,8)
-	fmul(31,11,2)
-	FMOVQ F6, 496(RSP)
-	fmul(6,12,30)
-	fsub(6,31,6)
-	fadd(27,27,27)
-	fadd(8,8,8)
-	fadd(6,6,6)
-	fmul(31,7,27)
+	zip1d(28,14,25)
+	zip2d(14,14,25)
+	fmul(25,26,8)
+	fmul(29,27,15)
+	fadd(25,25,29)
+	fmul(29,28,19)
+	fadd(25,25,29)
+	fmul(25,25,11)
+	fmul(26,26,20)
+	fmul(27,27,21)
+	fadd(26,26,27)
+	fmul(27,28,12)
+	fadd(26,26,27)
+	fmul(26,26,11)
+	FMOVQ 144(R0), F27
+	FMOVQ 144(R1), F28
+	FMOVQ 144(R2), F29
+	FMOVQ 144(R3), F30
+	zip1(1,27,28)
+	zip1(31,29,30)
+	zip2(27,27,28)
+	zip2(28,29,30)
+	zip1d(29,1,31)
+	zip2d(1,1,31)
+	zip1d(27,27,28)
+	fmul(28,29,8)
+	fmul(30,1,15)
+	fadd(28,28,30)
+	fmul(30,27,19)
+	fadd(28,28,30)
+	fmul(28,28,11)
+	fmul(30,29,20)
+	fmul(31,1,21)
 	fadd(30,30,31)
-	fmul(31,7,8)
-	fadd(2,2,31)
-	fmul(7,7,6)
-	fadd(7,28,7)
-	fmul(28,12,6)
-	fmul(31,14,8)
-	fsub(28,28,31)
-	fmul(14,14,27)
-	fmul(6,11,6)
-	fsub(6,14,6)
-	fmul(8,11,8)
-	fmul(11,12,27)
-	fsub(8,8,11)
-	fadd(11,30,28)
-	fadd(2,2,6)
-	fadd(6,7,8)
-	fadd(7,3,11)
-	FMOVQ 432(RSP), F8
-	fadd(2,8,2)
-	FMOVQ 416(RSP), F11
-	fadd(6,11,6)
-	fsub(12,1,4)
-	fsub(14,29,24)
-	fsub(27,22,15)
-	fmul(28,12,18)
-	fmul(30,14,19)
-	fadd(28,28,30)
-	fmul(30,27,16)
-	fadd(28,28,30)
-	fabs(28,28)
-	fmul(28,28,23)
-	fsqrt(30,23)
-	FMOVQ 64(RSP), F31
-	fmul(31,31,30)
-	FMOVQ F1, 512(RSP)
-	FMOVQ 48(RSP), F1
-	FMOVQ F22, 528(RSP)
-	fcmgt(22,1,31)
-	bsl(22,1,31)
-	FMOVQ 80(RSP), F1
-	fmul(1,1,23)
-	fcmgt(31,22,1)
-	bsl(31,22,1)
-	fcmgt(1,31,28)
-	FMOVQ 128(R24), F22
-	fmul(22,23,22)
-	FMOVQ 400(RSP), F28
-	fcmgt0(28,28)
-	bic(1,1,28)
-	and16b(1,22,1)
-	fmul(22,9,20)
-	fmul(28,26,20)
-	FMOVQ F31, 400(RSP)
-	fmul(31,25,20)
-	FMOVQ F29, 544(RSP)
-	fmul(29,10,13)
-	FMOVQ F23, 560(RSP)
-	fmul(23,0,13)
-	FMOVQ F30, 576(RSP)
-	fmul(30,5,13)
-	fadd(22,22,29)
-	fadd(23,28,23)
-	fadd(28,31,30)
-	fadd(29,20,13)
-	fdiv(29,17,29)
-	PRFM 4864(R26), PLDL1KEEP
-	fmul(22,22,29)
-	fmul(23,23,29)
-	fmul(28,28,29)
-	FMOVQ 144(R24), F30
-	and16b(30,16,30)
-	eor(30,17,30)
-	fadd(31,30,16)
-	FMOVQ 160(R24), F8
-	fdiv(8,8,31)
-	fmul(31,18,19)
-	fmul(31,31,8)
-	fmul(11,18,18)
-	fmul(11,11,8)
-	fmul(11,11,30)
-	fadd(11,11,17)
-	fmul(17,31,30)
-	FMOVQ F27, 592(RSP)
-	fmul(27,18,30)
-	fneg(27,27)
-	FMOVQ F14, 608(RSP)
-	fmul(14,19,19)
-	fmul(8,14,8)
-	fadd(8,8,30)
-	fneg(14,19)
-	fadd(7,22,7)
-	fadd(2,23,2)
-	fadd(6,28,6)
-	FMOVQ F18, 128(R20)
-	FMOVQ F19, 192(R20)
-	FMOVQ F16, 256(R20)
-	FMOVQ F7, 704(R20)
-	FMOVQ F2, 768(R20)
-	FMOVQ F6, 832(R20)
-	FMOVQ F22, 896(R20)
-	FMOVQ F23, 960(R20)
-	FMOVQ F28, 1024(R20)
-	FMOVQ F11, 320(R20)
-	FMOVQ F17, 384(R20)
-	FMOVQ F27, 448(R20)
-	FMOVQ F31, 512(R20)
-	FMOVQ F8, 576(R20)
-	FMOVQ F14, 640(R20)
-	FMOVQ F21, 5056(R20)
-	FMOVQ 496(RSP), F2
-	FMOVQ F2, 5376(R20)
-	fsub(2,9,22)
-	fsub(6,26,23)
-	fsub(7,25,28)
-	fmul(2,2,31)
-	fmul(6,6,8)
-	fadd(2,2,6)
-	fmul(6,7,14)
-	fadd(2,2,6)
-	fsub(6,10,22)
-	fsub(7,0,23)
-	fsub(16,5,28)
-	fmul(6,6,31)
-	fmul(7,7,8)
-	fadd(6,6,7)
-	fmul(7,16,14)
-	fadd(6,6,7)
-	fsub(7,22,9)
-	fsub(8,23,26)
-	fsub(9,28,25)
-	fmul(7,7,11)
-	fmul(8,8,17)
-	fadd(7,7,8)
-	fmul(8,9,27)
-	fadd(7,7,8)
-	fsub(8,22,10)
-	fsub(0,23,0)
-	fsub(5,28,5)
-	fmul(8,8,11)
-	fmul(0,0,17)
-	fadd(0,8,0)
-	fmul(5,5,27)
-	fadd(0,0,5)
-	FMOVQ F2, 5184(R20)
-	FMOVQ F6, 5504(R20)
-	FMOVQ F7, 5248(R20)
-	PRFM 5376(R26), PLDL1KEEP
-	FMOVQ F0, 5568(R20)
-	fmul(2,2,2)
-	fmul(5,7,7)
-	fadd(2,2,5)
-	fmul(5,6,6)
-	fmul(0,0,0)
-	fadd(0,5,0)
-	fmul(2,2,20)
-	fmul(0,0,13)
-	fadd(0,2,0)
-	fmul(0,0,29)
-	fsqrt(0,0)
-	fcmgt(2,0,1)
-	bsl(2,0,1)
-	FMOVQ F2, 3968(R20)
-	FMOVQ 416(RSP), F0
-	fmul(1,24,0)
-	FMOVQ 432(RSP), F2
-	fmul(5,15,2)
-	fsub(1,1,5)
-	fmul(5,15,3)
-	fmul(0,4,0)
-	fsub(0,5,0)
-	fmul(2,4,2)
-	fmul(3,24,3)
-	fsub(2,2,3)
-	fmul(3,24,2)
-	fmul(5,15,0)
-	fsub(3,3,5)
-	fmul(5,15,1)
-	fmul(2,4,2)
-	fsub(2,5,2)
-	fmul(0,4,0)
-	fmul(1,24,1)
-	fsub(0,0,1)
-	FMOVQ 96(RSP), F1
-	FMOVQ 176(R24), F5
-	fmul(6,1,5)
-	fmul(3,3,6)
-	fmul(2,2,6)
-	fmul(0,0,6)
-	fmul(6,12,12)
-	FMOVQ 608(RSP), F7
-	fmul(7,7,7)
-	fadd(6,6,7)
-	FMOVQ 592(RSP), F7
-	fmul(7,7,7)
-	fadd(6,6,7)
-	fmul(7,4,4)
-	fmul(8,24,24)
-	fadd(7,7,8)
-	fmul(8,15,15)
-	fadd(7,7,8)
-	FMOVQ 192(R24), F8
-	fmul(7,7,8)
-	fcmgt(6,7,6)
-	and16b(3,3,6)
-	and16b(2,2,6)
-	and16b(0,0,6)
-	FMOVQ 320(R20), F6
-	fmul(7,3,6)
-	FMOVQ 384(R20), F8
-	fmul(9,2,8)
-	fadd(7,7,9)
-	FMOVQ 448(R20), F9
-	fmul(10,0,9)
-	fadd(7,7,10)
-	FMOVQ 512(R20), F10
-	fmul(3,3,10)
-	FMOVQ 576(R20), F11
-	fmul(2,2,11)
-	fadd(2,3,2)
-	FMOVQ 640(R20), F3
-	fmul(0,0,3)
-	fadd(0,2,0)
-	FMOVQ F7, 2944(R20)
-	FMOVQ F0, 3008(R20)
-	FMOVQ 112(R8), F0
-	FMOVQ 112(R9), F2
-	FMOVQ 112(R10), F7
-	PRFM 5120(R26), PLDL1KEEP
-	FMOVQ 112(R11), F12
-	zip1(0,0,2)
-	zip1(2,7,12)
-	zip1d(7,0,2)
-	zip2d(0,0,2)
-	FMOVQ 112(RSP), F2
-	fmul(7,7,2)
-	fmul(0,0,2)
-	FMOVQ F7, 5120(R20)
-	FMOVQ F0, 5440(R20)
-	FMOVQ 96(R8), F0
-	FMOVQ 96(R9), F7
-	FMOVQ 96(R10), F12
-	FMOVQ 96(R11), F14
-	zip1(16,0,7)
-	zip1(17,12,14)
-	zip2(0,0,7)
-	zip2(7,12,14)
-	zip1d(12,16,17)
-	zip2d(14,16,17)
-	zip1d(16,0,7)
-	zip2d(0,0,7)
-	FMOVQ F12, 2816(R20)
-	FMOVQ 128(R8), F7
-	FMOVQ 128(R9), F17
-	FMOVQ 128(R10), F18
-	FMOVQ 128(R11), F19
-	zip1(21,7,17)
-	zip1(22,18,19)
-	zip2(7,7,17)
-	zip2(17,18,19)
-	zip1d(18,21,22)
-	zip2d(19,21,22)
-	zip1d(21,7,17)
-	zip2d(7,7,17)
-	fmul(17,18,6)
-	fmul(22,19,8)
-	fadd(17,17,22)
-	fmul(22,21,9)
-	fadd(17,17,22)
-	fmul(17,17,2)
-	fmul(18,18,10)
-	fmul(19,19,11)
-	fadd(18,18,19)
-	fmul(19,21,3)
-	fadd(18,18,19)
-	fmul(18,18,2)
-	FMOVQ 144(R8), F19
-	FMOVQ 144(R9), F21
-	FMOVQ 144(R10), F22
-	FMOVQ 144(R11), F23
-	zip1(25,19,21)
-	zip1(26,22,23)
-	zip2(19,19,21)
-	zip2(21,22,23)
-	zip1d(22,25,26)
-	zip2d(23,25,26)
-	zip1d(19,19,21)
-	fmul(21,22,6)
-	fmul(25,23,8)
-	fadd(21,21,25)
-	fmul(25,19,9)
-	fadd(21,21,25)
-	fmul(21,21,2)
-	fmul(25,22,10)
-	fmul(26,23,11)
-	fadd(25,25,26)
-	fmul(26,19,3)
-	fadd(25,25,26)
-	fmul(25,25,2)
-	FMOVQ 5120(R20), F26
-	FMOVQ 5440(R20), F27
-	fadd(28,26,27)
-	fmul(12,28,12)
-	fmul(7,7,2)
-	FMOVQ 112(R24), F29
-	FMOVQ 3968(R20), F30
-	fdiv(31,29,30)
-	PRFM 3840(R26), PLDL1KEEP
-	FMOVQ 208(R24), F1
-	fcmgt(27,30,1)
-	and16b(27,31,27)
-	fmul(7,7,27)
-	fneg(27,12)
-	fcmgt(31,7,27)
-	bsl(31,7,27)
-	fcmgt(7,12,31)
-	bsl(7,31,12)
-	FMOVQ 128(R20), F12
-	fmul(22,22,12)
-	FMOVQ 192(R20), F27
-	fmul(23,23,27)
-	fadd(22,22,23)
-	FMOVQ 256(R20), F23
-	fmul(19,19,23)
-	fadd(19,22,19)
-	fmul(2,19,2)
-	FMOVQ F17, 3072(R20)
-	FMOVQ F18, 3136(R20)
-	FMOVQ F7, 3200(R20)
-	FMOVQ F21, 3264(R20)
-	FMOVQ F25, 3328(R20)
-	FMOVQ F2, 3392(R20)
-	FMOVQ 192(R19), F2
-	FMOVQ 384(RSP), F7
-	and16b(17,2,7)
-	movi0(18)
-	smax(17,17,18)
-	FMOVQ 224(R24), F19
-	mul4s(17,17,19)
-	MOVD inertias+40(FP), R16
-	smov(0,17,0)
-	ADD R0<<4, R16, R0
-	smov(1,17,1)
-	ADD R1<<4, R16, R1
-	smov(2,17,2)
-	ADD R2<<4, R16, R2
-	smov(3,17,3)
-	ADD R3<<4, R16, R3
-	FLDPQ 0(R0), (F21, F22)
-	FLDPQ 0(R1), (F25, F31)
-	FLDPQ 0(R2), (F26, F30)
-	FLDPQ 0(R3), (F10, F11)
-	zip1(3,21,25)
-	zip1(6,26,10)
-	zip2(21,21,25)
-	zip2(10,26,10)
-	zip1d(25,3,6)
-	zip2d(3,3,6)
-	zip1d(6,21,10)
-	zip2d(10,21,10)
-	zip1(21,22,31)
-	zip1(26,30,11)
-	zip2(22,22,31)
-	zip2(11,30,11)
-	zip1d(30,21,26)
-	zip2d(21,21,26)
-	zip1d(26,22,11)
-	zip2d(11,22,11)
-	FMOVQ 32(R0), F22
-	FMOVQ 32(R1), F31
-	FMOVQ F13, 480(RSP)
-	FMOVQ 32(R2), F13
-	FMOVQ 32(R3), F8
-	zip1(17,22,31)
-	zip1(9,13,8)
-	zip2(22,22,31)
-	zip2(8,13,8)
-	zip1d(13,17,9)
-	zip2d(9,17,9)
-	zip1d(17,22,8)
-	zip2d(8,22,8)
-	FMOVQ 256(R19), F22
-	and16b(31,22,7)
-	smax(31,31,18)
-	mul4s(19,31,19)
-	MOVD inertias+40(FP), R16
-	smov(0,19,0)
-	ADD R0<<4, R16, R0
-	smov(1,19,1)
-	ADD R1<<4, R16, R1
-	smov(2,19,2)
-	ADD R2<<4, R16, R2
-	smov(3,19,3)
-	ADD R3<<4, R16, R3
-	FMOVQ 0(R0), F31
-	FMOVQ F20, 592(RSP)
-	FMOVQ 16(R0), F20
-	FLDPQ 0(R1), (F18, F7)
-	FMOVQ F28, 608(RSP)
-	FMOVQ 0(R2), F28
-	FMOVQ F16, 432(RSP)
-	FMOVQ 16(R2), F16
-	FLDPQ 0(R3), (F5, F1)
-	PRFM 2816(R26), PLDL1KEEP
-	FMOVQ F14, 416(RSP)
-	zip1(14,31,18)
-	FMOVQ F17, 496(RSP)
-	zip1(17,28,5)
-	zip2(18,31,18)
-	zip2(5,28,5)
-	zip1d(28,14,17)
-	zip2d(14,14,17)
-	zip1d(17,18,5)
-	zip2d(5,18,5)
-	zip1(18,20,7)
-	zip1(31,16,1)
-	zip2(7,20,7)
-	zip2(1,16,1)
-	zip1d(16,18,31)
-	zip2d(18,18,31)
-	zip1d(20,7,1)
-	zip2d(1,7,1)
-	FMOVQ 32(R0), F7
-	FMOVQ 32(R1), F31
-	FMOVQ 32(R2), F23
-	FMOVQ 32(R3), F27
-	zip1(19,7,31)
-	zip1(12,23,27)
-	zip2(7,7,31)
-	zip2(23,23,27)
-	zip1d(27,19,12)
-	zip2d(12,19,12)
-	zip1d(19,7,23)
-	zip2d(7,7,23)
-	FMOVQ F2, 0(R20)
-	FMOVQ F22, 64(R20)
-	FMOVQ F25, 1088(R20)
-	FMOVQ F3, 1152(R20)
-	FMOVQ F6, 1216(R20)
-	FMOVQ F28, 1280(R20)
-	FMOVQ F14, 1344(R20)
-	FMOVQ F17, 1408(R20)
-	FMOVQ F30, 1472(R20)
-	FMOVQ F21, 1536(R20)
-	FMOVQ F26, 1600(R20)
-	FMOVQ F11, 1664(R20)
-	FMOVQ F13, 1728(R20)
-	FMOVQ F9, 1792(R20)
-	FMOVQ F16, 1856(R20)
-	FMOVQ F18, 1920(R20)
-	FMOVQ F20, 1984(R20)
-	FMOVQ F1, 2048(R20)
-	FMOVQ F27, 2112(R20)
-	FMOVQ F12, 2176(R20)
-	fcmgt(23,25,3)
-	bsl(23,25,3)
-	fcmgt(31,23,6)
-	bsl(31,23,6)
-	fcmgt(23,28,14)
-	bsl(23,28,14)
-	fcmgt(12,23,17)
-	bsl(12,23,17)
-	fcmgt(23,12,31)
-	bsl(23,31,12)
-	fcmgt0(12,23)
-	mvn(23,12)
-	FMOVQ 160(RSP), F31
-	FMOVQ 128(RSP), F27
-	bit(27,31,12)
-	FMOVQ 176(RSP), F31
-	FMOVQ 144(RSP), F1
-	bsl(12,31,1)
-	FMOVQ 208(RSP), F1
-	FMOVQ 576(RSP), F31
-	fmul(1,1,31)
-	FMOVQ 192(RSP), F31
-	fcmgt(20,31,1)
-	bsl(20,31,1)
-	FMOVQ 224(RSP), F1
-	FMOVQ 560(RSP), F31
-	fmul(1,1,31)
-	fcmgt(18,20,1)
-	bsl(18,20,1)
-	fcmlt0(1,0)
+	fmul(31,27,12)
+	fadd(30,30,31)
+	fmul(30,30,11)
+	FMOVQ 5120(R20), F31
+	FMOVQ 5440(R20), F6
+	fadd(6,31,6)
+	fmul(22,6,22)
+	fmul(14,14,11)
+	FMOVQ 3968(R20), F9
+	fdiv(5,17,9)
+	FMOVQ 192(R24), F31
+	fcmgt(9,9,31)
+	and16b(5,5,9)
+	fmul(5,14,5)
+	fneg(9,22)
+	fcmgt(14,5,9)
+	bsl(14,5,9)
+	fcmgt(5,22,14)
+	bsl(5,14,22)
+	FMOVQ 128(R20), F9
+	fmul(14,29,9)
+	FMOVQ 192(R20), F22
+	fmul(1,1,22)
+	fadd(1,14,1)
+	FMOVQ 256(R20), F14
+	fmul(27,27,14)
+	fadd(1,1,27)
+	fmul(1,1,11)
+	FMOVQ F25, 3072(R20)
 	PRFM 3072(R26), PLDL1KEEP
-	FMOVQ 240(R24), F20
-	fmul(20,31,20)
-	FMOVQ F0, 576(RSP)
-	FMOVQ 256(R24), F0
-	fmul(0,31,0)
-	bsl(1,20,0)
-	FMOVQ F27, 2240(R20)
-	FMOVQ F12, 2304(R20)
-	FMOVQ F29, 2368(R20)
-	FMOVQ F18, 2432(R20)
-	FMOVQ F1, 2496(R20)
-	FLDPQ 352(RSP), (F0, F1)
-	fsub(0,0,1)
-	FLDPQ 320(RSP), (F1, F12)
-	fsub(1,1,12)
-	FLDPQ 448(RSP), (F18, F12)
-	fsub(12,12,18)
-	FMOVQ 544(RSP), F18
-	FMOVQ 1024(R20), F20
-	fmul(27,18,20)
-	FMOVQ 528(RSP), F16
-	FMOVQ 960(R20), F17
-	fmul(14,16,17)
-	fsub(14,27,14)
-	FMOVQ 896(R20), F27
-	fmul(28,16,27)
-	FMOVQ 512(RSP), F22
-	fmul(9,22,20)
-	fsub(9,28,9)
-	fmul(28,22,17)
-	fmul(13,18,27)
-	fsub(13,28,13)
-	FMOVQ 832(R20), F28
-	fmul(11,24,28)
-	FMOVQ 768(R20), F26
-	fmul(21,15,26)
-	fsub(11,11,21)
-	FMOVQ 704(R20), F21
-	fmul(30,15,21)
-	fmul(6,4,28)
-	fsub(6,30,6)
-	fmul(30,4,26)
-	fmul(3,24,21)
-	fsub(3,30,3)
-	fsub(11,14,11)
-	fsub(6,9,6)
-	fsub(3,13,3)
-	fadd(0,0,11)
-	fadd(1,1,6)
-	fadd(3,12,3)
-	FMOVQ 128(R20), F6
-	fmul(0,0,6)
-	FMOVQ 192(R20), F9
-	fmul(1,1,9)
-	fadd(0,0,1)
-	FMOVQ 256(R20), F1
-	fmul(3,3,1)
-	fadd(0,0,3)
-	fneg(0,0)
-	FMOVQ 1088(R20), F3
-	FMOVQ 1152(R20), F11
-	fcmgt(12,3,11)
-	bsl(12,3,11)
-	FMOVQ 1216(R20), F13
-	fcmgt(14,12,13)
-	bsl(14,12,13)
-	FMOVQ 1280(R20), F12
-	FMOVQ 1344(R20), F30
-	fcmgt(13,12,30)
-	bsl(13,12,30)
-	FMOVQ 1408(R20), F30
-	fcmgt(12,13,30)
-	bsl(12,13,30)
-	fcmgt(13,10,5)
-	bsl(13,10,5)
-	orr(5,8,7)
-	fmul(7,6,6)
-	FMOVQ 272(R24), F8
-	and16b(10,5,8)
-	cmeq(8,10,8)
-	and16b(7,7,8)
-	fmul(8,9,9)
-	FMOVQ 288(R24), F10
-	and16b(30,5,10)
-	cmeq(10,30,10)
-	and16b(8,8,10)
-	fmul(10,1,1)
-	PRFM 3328(R26), PLDL1KEEP
-	FMOVQ 304(R24), F30
-	and16b(11,5,30)
-	cmeq(11,11,30)
-	and16b(10,10,11)
-	fadd(8,8,10)
-	fadd(7,7,8)
-	FMOVQ 320(R24), F8
-	fcmgt(7,7,8)
-	fcmgt(8,14,12)
-	bsl(8,14,12)
-	fcmgt(10,12,14)
-	bsl(10,14,12)
-	fdiv(11,29,10)
-	FMOVQ 208(R24), F30
-	fcmgt(10,10,30)
-	and16b(10,11,10)
-	fmul(8,8,10)
-	FMOVQ 336(R24), F10
-	fmul(11,13,10)
-	and16b(7,11,7)
-	fcmgt(11,8,7)
-	bsl(11,8,7)
-	fmaxnm(7,11,29)
-	FMOVQ 32(R24), F8
-	and16b(5,5,8)
-	cmeq(5,5,8)
-	FMOVQ 496(RSP), F11
-	fcmgt(3,11,19)
-	bsl(3,11,19)
-	FMOVQ 416(RSP), F11
-	fcmgt0(19,11)
-	FMOVQ 352(R24), F11
-	fmul(11,7,11)
-	FMOVQ 176(R24), F30
-	fmul(30,3,30)
-	fmaxnm(30,30,10)
-	FMOVQ 368(R24), F25
-	fminnm(25,30,25)
-	FMOVQ 384(R24), F30
-	fmaxnm(30,11,30)
-	bif(30,11,19)
-	fcmgt(29,30,3)
-	bsl(29,3,30)
-	FMOVQ F29, 2624(R20)
-	fdiv(11,11,3)
-	fmul(11,11,11)
-	fcmgt(29,11,25)
-	bsl(29,25,11)
-	FMOVQ 400(R24), F11
-	fminnm(11,29,11)
-	bit(11,25,19)
-	FMOVQ F11, 2688(R20)
-	fmul(11,24,1)
-	fmul(25,15,9)
-	fsub(11,11,25)
-	fmul(15,15,6)
-	fmul(25,4,1)
-	fsub(15,15,25)
-	fmul(4,4,9)
-	fmul(24,24,6)
-	fsub(4,4,24)
-	fmul(11,11,11)
-	fmul(15,15,15)
-	fadd(11,11,15)
-	fmul(4,4,4)
-	fadd(4,11,4)
-	fmul(11,21,21)
-	fmul(15,26,26)
-	fadd(11,11,15)
-	fmul(15,28,28)
-	fadd(11,11,15)
-	fmul(4,4,11)
-	fmul(15,18,1)
-	fmul(24,16,9)
-	fsub(15,15,24)
-	fmul(16,16,6)
-	fmul(24,22,1)
-	fsub(16,16,24)
-	fmul(22,22,9)
-	fmul(18,18,6)
-	fsub(18,22,18)
-	fmul(15,15,15)
-	fmul(16,16,16)
-	PRFM 1280(R26), PLDL1KEEP
-	fadd(15,15,16)
-	fmul(16,18,18)
-	fadd(15,15,16)
-	fmul(16,27,27)
-	fmul(18,17,17)
-	fadd(16,16,18)
-	fmul(18,20,20)
-	fadd(16,16,18)
-	fmul(15,15,16)
-	fadd(4,4,15)
-	FMOVQ 416(R24), F15
-	fmul(15,0,15)
-	fmul(15,15,15)
-	fcmgt(4,15,4)
-	and16b(5,5,4)
-	FMOVQ 64(R24), F15
-	bic(4,4,15)
-	FMOVQ 432(R24), F18
-	bit(18,10,5)
-	fcmgt(7,7,18)
-	FMOVQ 400(RSP), F10
-	fcmgt(18,0,10)
-	and16b(7,7,18)
-	orr(4,5,4)
-	FMOVQ 448(R24), F5
-	fmul(5,10,5)
-	fcmgt(5,0,5)
-	and16b(4,4,5)
-	orr(4,7,4)
-	fcmgt0(5,13)
-	fadd(7,14,12)
-	FMOVQ 432(RSP), F10
-	fmul(13,10,31)
-	FMOVQ 240(RSP), F18
-	FMOVQ 464(R24), F22
-	fmul(18,18,22)
-	fmul(13,13,18)
-	FMOVQ 608(RSP), F18
-	fmul(7,18,7)
-	fcmgt(24,7,13)
-	bsl(24,7,13)
-	FMOVQ 480(R24), F7
-	fmul(0,0,7)
-	fcmgt(0,24,0)
-	and16b(0,5,0)
-	bic(0,4,0)
-	FMOVQ 496(R24), F4
-	fcmgt(3,4,3)
-	bic(0,0,3)
-	orr(0,19,0)
-	and16b(3,0,8)
-	FMOVQ F3, 2560(R20)
-	FMOVQ 256(RSP), F3
-	FMOVQ 512(R24), F4
-	fmul(4,3,4)
-	bsl(0,4,3)
-	FMOVQ F0, 2752(R20)
-	FMOVQ 384(RSP), F0
-	and16b(3,2,0)
-	movi0(4)
-	smax(3,3,4)
-	MOVD stacks+56(FP), R16
-	smov(0,3,0)
-	ADD R0<<4, R16, R0
-	smov(1,3,1)
-	ADD R1<<4, R16, R1
-	smov(2,3,2)
-	ADD R2<<4, R16, R2
-	smov(3,3,3)
-	ADD R3<<4, R16, R3
-	FMOVQ 0(R0), F5
-	FMOVQ 0(R1), F7
-	FMOVQ 0(R2), F8
-	FMOVQ 0(R3), F13
-	zip1(5,5,7)
-	zip1(7,8,13)
-	zip2d(5,5,7)
-	bic(5,5,23)
-	FMOVQ 112(R24), F7
-	fadd(5,5,7)
-	FMOVQ 1088(R20), F8
-	fmul(8,8,5)
-	FMOVQ 1152(R20), F13
-	fmul(13,13,5)
-	FMOVQ 1216(R20), F19
-	fmul(19,19,5)
-	FMOVQ 1472(R20), F24
-	fmul(24,24,5)
-	FMOVQ 1536(R20), F25
-	fmul(25,25,5)
-	FMOVQ 1600(R20), F29
-	fmul(29,29,5)
-	FMOVQ 1664(R20), F30
-	fmul(30,30,5)
-	FMOVQ 1728(R20), F15
-	fmul(15,15,5)
-	FMOVQ 1792(R20), F2
-	fmul(2,2,5)
-	FMOVQ 256(R19), F5
-	and16b(5,5,0)
-	smax(5,5,4)
-	MOVD stacks+56(FP), R16
+	FMOVQ F26, 3136(R20)
+	FMOVQ F5, 3200(R20)
+	FMOVQ F28, 3264(R20)
+	FMOVQ F30, 3328(R20)
+	FMOVQ F1, 3392(R20)
+	FMOVQ 192(R19), F1
+	and16b(5,1,2)
+	smax(5,5,3)
+	FMOVQ 272(R24), F11
+	mul4s(5,5,11)
+	MOVD inertias+40(FP), R16
 	smov(0,5,0)
 	ADD R0<<4, R16, R0
 	smov(1,5,1)
@@ -15575,824 +15715,1242 @@ next:
 	ADD R2<<4, R16, R2
 	smov(3,5,3)
 	ADD R3<<4, R16, R3
-	FMOVQ 0(R0), F4
-	FMOVQ 0(R1), F0
+	FLDPQ 0(R0), (F25, F26)
+	FLDPQ 0(R1), (F27, F28)
+	FLDPQ 0(R2), (F29, F30)
+	FLDPQ 0(R3), (F20, F21)
+	zip1(12,25,27)
+	zip1(8,29,20)
+	zip2(25,25,27)
+	zip2(20,29,20)
+	zip1d(27,12,8)
+	zip2d(8,12,8)
+	zip1d(12,25,20)
+	zip2d(20,25,20)
+	zip1(25,26,28)
+	zip1(29,30,21)
+	zip2(26,26,28)
+	zip2(21,30,21)
+	zip1d(28,25,29)
+	zip2d(25,25,29)
+	zip1d(29,26,21)
+	zip2d(21,26,21)
+	FMOVQ 32(R0), F26
+	FMOVQ 32(R1), F30
+	FMOVQ 32(R2), F15
+	FMOVQ 32(R3), F19
+	zip1(5,26,30)
+	FMOVQ F6, 528(RSP)
+	zip1(6,15,19)
+	zip2(26,26,30)
+	zip2(15,15,19)
+	zip1d(19,5,6)
+	zip2d(5,5,6)
+	zip1d(6,26,15)
+	zip2d(15,26,15)
+	FMOVQ 256(R19), F26
+	and16b(30,26,2)
+	smax(30,30,3)
+	mul4s(11,30,11)
+	MOVD inertias+40(FP), R16
+	smov(0,11,0)
+	ADD R0<<4, R16, R0
+	smov(1,11,1)
+	ADD R1<<4, R16, R1
+	smov(2,11,2)
+	ADD R2<<4, R16, R2
+	smov(3,11,3)
+	ADD R3<<4, R16, R3
+	FLDPQ 0(R0), (F30, F3)
+	FMOVQ 0(R1), F2
+	FMOVQ F24, 512(RSP)
+	FMOVQ 16(R1), F24
+	FLDPQ 0(R2), (F18, F31)
+	FMOVQ F23, 496(RSP)
+	FMOVQ 0(R3), F23
+	FMOVQ F6, 640(RSP)
+	FMOVQ 16(R3), F6
+	zip1(14,30,2)
+	zip1(22,18,23)
+	zip2(2,30,2)
+	zip2(18,18,23)
+	zip1d(23,14,22)
+	zip2d(14,14,22)
+	zip1d(22,2,18)
+	zip2d(2,2,18)
+	zip1(18,3,24)
+	zip1(30,31,6)
+	zip2(3,3,24)
+	zip2(6,31,6)
+	zip1d(24,18,30)
+	zip2d(18,18,30)
+	zip1d(30,3,6)
+	zip2d(3,3,6)
+	FMOVQ 32(R0), F6
+	FMOVQ 32(R1), F31
+	FMOVQ 32(R2), F9
+	FMOVQ 32(R3), F7
+	zip1(11,6,31)
+	zip1(13,9,7)
+	zip2(6,6,31)
+	zip2(7,9,7)
+	zip1d(9,11,13)
+	zip2d(11,11,13)
+	zip1d(13,6,7)
+	zip2d(6,6,7)
+	PRFM 3328(R26), PLDL1KEEP
+	FMOVQ F1, 0(R20)
+	FMOVQ F26, 64(R20)
+	FMOVQ F27, 1088(R20)
+	FMOVQ F8, 1152(R20)
+	FMOVQ F12, 1216(R20)
+	FMOVQ F23, 1280(R20)
+	FMOVQ F14, 1344(R20)
+	FMOVQ F22, 1408(R20)
+	FMOVQ F28, 1472(R20)
+	FMOVQ F25, 1536(R20)
+	FMOVQ F29, 1600(R20)
+	FMOVQ F21, 1664(R20)
+	FMOVQ F19, 1728(R20)
+	FMOVQ F5, 1792(R20)
+	FMOVQ F24, 1856(R20)
+	FMOVQ F18, 1920(R20)
+	FMOVQ F30, 1984(R20)
+	FMOVQ F3, 2048(R20)
+	FMOVQ F9, 2112(R20)
+	FMOVQ F11, 2176(R20)
+	fcmgt(7,27,8)
+	bsl(7,27,8)
+	fcmgt(31,7,12)
+	bsl(31,7,12)
+	fcmgt(7,23,14)
+	bsl(7,23,14)
+	fcmgt(11,7,22)
+	bsl(11,7,22)
+	fcmgt(7,11,31)
+	bsl(7,31,11)
+	fcmgt0(7,7)
+	mvn(11,7)
+	FMOVQ 176(RSP), F31
+	FMOVQ 144(RSP), F9
+	bit(9,31,7)
+	FMOVQ 192(RSP), F31
+	FMOVQ 160(RSP), F3
+	bsl(7,31,3)
+	FMOVQ 224(RSP), F3
+	fmul(3,3,16)
+	FMOVQ 208(RSP), F16
+	fcmgt(31,16,3)
+	bsl(31,16,3)
+	FMOVQ 240(RSP), F3
+	fmul(3,3,4)
+	fcmgt(16,31,3)
+	bsl(16,31,3)
+	fcmlt0(3,0)
+	FMOVQ 288(R24), F31
+	fmul(31,4,31)
+	FMOVQ F0, 624(RSP)
+	FMOVQ 304(R24), F0
+	fmul(0,4,0)
+	bsl(3,31,0)
+	FMOVQ F9, 2240(R20)
+	FMOVQ F7, 2304(R20)
+	FMOVQ F17, 2368(R20)
+	FMOVQ F16, 2432(R20)
+	FMOVQ F3, 2496(R20)
+	FLDPQ 448(RSP), (F0, F3)
+	fsub(0,0,3)
+	FLDPQ 416(RSP), (F3, F7)
+	fsub(3,3,7)
+	FMOVQ 576(RSP), F7
+	FMOVQ 544(RSP), F9
+	fsub(7,7,9)
+	FMOVQ 784(RSP), F9
+	FMOVQ 1024(R20), F16
+	fmul(31,9,16)
+	FMOVQ 912(RSP), F30
+	FMOVQ 960(R20), F18
+	fmul(24,30,18)
+	fsub(24,31,24)
+	FMOVQ 896(R20), F31
+	fmul(22,30,31)
+	FMOVQ 736(RSP), F14
+	fmul(23,14,16)
+	fsub(22,22,23)
+	fmul(23,14,18)
+	fmul(26,9,31)
+	fsub(23,23,26)
+	FMOVQ 832(R20), F26
+	fmul(5,10,26)
+	FMOVQ 832(RSP), F19
+	FMOVQ 768(R20), F21
+	fmul(29,19,21)
+	fsub(5,5,29)
+	FMOVQ 704(R20), F29
+	fmul(25,19,29)
+	FMOVQ 768(RSP), F28
+	fmul(12,28,26)
+	fsub(12,25,12)
+	fmul(25,28,21)
+	fmul(8,10,29)
+	fsub(8,25,8)
+	fsub(5,24,5)
+	fsub(12,22,12)
+	PRFM 1280(R26), PLDL1KEEP
+	fsub(8,23,8)
+	fadd(0,0,5)
+	fadd(3,3,12)
+	fadd(5,7,8)
+	FMOVQ 128(R20), F7
+	fmul(0,0,7)
+	FMOVQ 192(R20), F8
+	fmul(3,3,8)
+	fadd(0,0,3)
+	FMOVQ 256(R20), F3
+	fmul(5,5,3)
+	fadd(0,0,5)
+	fneg(0,0)
+	FMOVQ 1088(R20), F5
+	FMOVQ 1152(R20), F12
+	fcmgt(22,5,12)
+	bsl(22,5,12)
+	FMOVQ 1216(R20), F23
+	fcmgt(24,22,23)
+	bsl(24,22,23)
+	FMOVQ 1280(R20), F22
+	FMOVQ 1344(R20), F25
+	fcmgt(23,22,25)
+	bsl(23,22,25)
+	FMOVQ 1408(R20), F25
+	fcmgt(22,23,25)
+	bsl(22,23,25)
+	fcmgt(23,20,2)
+	bsl(23,20,2)
+	orr(2,15,6)
+	fmul(6,7,7)
+	FMOVQ 320(R24), F15
+	and16b(20,2,15)
+	cmeq(15,20,15)
+	and16b(6,6,15)
+	fmul(15,8,8)
+	FMOVQ 336(R24), F20
+	and16b(25,2,20)
+	cmeq(20,25,20)
+	and16b(15,15,20)
+	fmul(20,3,3)
+	FMOVQ 352(R24), F25
+	and16b(12,2,25)
+	cmeq(12,12,25)
+	and16b(12,20,12)
+	fadd(12,15,12)
+	fadd(6,6,12)
+	FMOVQ 368(R24), F12
+	fcmgt(6,6,12)
+	fcmgt(12,24,22)
+	bsl(12,24,22)
+	fcmgt(15,22,24)
+	bsl(15,24,22)
+	fdiv(20,17,15)
+	FMOVQ 192(R24), F25
+	fcmgt(15,15,25)
+	and16b(15,20,15)
+	fmul(12,12,15)
+	FMOVQ 384(R24), F15
+	fmul(20,23,15)
+	and16b(6,20,6)
+	fcmgt(20,12,6)
+	bsl(20,12,6)
+	fmaxnm(6,20,17)
+	FMOVQ 32(R24), F12
+	and16b(2,2,12)
+	cmeq(2,2,12)
+	FMOVQ 640(RSP), F20
+	fcmgt(5,20,13)
+	bsl(5,20,13)
+	FMOVQ 496(RSP), F13
+	fcmgt0(20,13)
+	FMOVQ 400(R24), F13
+	fmul(13,6,13)
+	FMOVQ 144(R24), F25
+	fmul(25,5,25)
+	fmaxnm(25,25,15)
+	FMOVQ 416(R24), F27
+	fminnm(25,25,27)
+	FMOVQ 432(R24), F27
+	fmaxnm(27,13,27)
+	bif(27,13,20)
+	fcmgt(17,27,5)
+	bsl(17,5,27)
+	FMOVQ F17, 2624(R20)
+	fdiv(13,13,5)
+	fmul(13,13,13)
+	fcmgt(17,13,25)
+	bsl(17,25,13)
+	FMOVQ 448(R24), F13
+	fminnm(13,17,13)
+	bit(13,25,20)
+	FMOVQ F13, 2688(R20)
+	fmul(13,10,3)
 	PRFM 1536(R26), PLDL1KEEP
-	FMOVQ 0(R2), F10
-	FMOVQ 0(R3), F22
-	zip1(0,4,0)
-	zip1(4,10,22)
-	zip2d(0,0,4)
-	bic(0,0,23)
-	fadd(0,0,7)
-	FMOVQ 1280(R20), F4
-	fmul(4,4,0)
-	FMOVQ 1344(R20), F10
-	fmul(10,10,0)
-	FMOVQ 1408(R20), F22
-	fmul(22,22,0)
+	fmul(17,19,8)
+	fsub(13,13,17)
+	fmul(17,19,7)
+	fmul(19,28,3)
+	fsub(17,17,19)
+	fmul(19,28,8)
+	fmul(10,10,7)
+	fsub(10,19,10)
+	fmul(13,13,13)
+	fmul(17,17,17)
+	fadd(13,13,17)
+	fmul(10,10,10)
+	fadd(10,13,10)
+	fmul(13,29,29)
+	fmul(17,21,21)
+	fadd(13,13,17)
+	fmul(17,26,26)
+	fadd(13,13,17)
+	fmul(10,10,13)
+	fmul(17,9,3)
+	fmul(19,30,8)
+	fsub(17,17,19)
+	fmul(19,30,7)
+	fmul(25,14,3)
+	fsub(19,19,25)
+	fmul(14,14,8)
+	fmul(9,9,7)
+	fsub(9,14,9)
+	fmul(14,17,17)
+	fmul(17,19,19)
+	fadd(14,14,17)
+	fmul(9,9,9)
+	fadd(9,14,9)
+	fmul(14,31,31)
+	fmul(17,18,18)
+	fadd(14,14,17)
+	fmul(17,16,16)
+	fadd(14,14,17)
+	fmul(9,9,14)
+	fadd(9,10,9)
+	FMOVQ 464(R24), F10
+	fmul(10,0,10)
+	fmul(10,10,10)
+	fcmgt(9,10,9)
+	and16b(2,2,9)
+	FMOVQ 64(R24), F10
+	bic(9,9,10)
+	FMOVQ 480(R24), F17
+	bit(17,15,2)
+	fcmgt(6,6,17)
+	FMOVQ 560(RSP), F15
+	fcmgt(17,0,15)
+	and16b(6,6,17)
+	orr(2,2,9)
+	FMOVQ 496(R24), F9
+	fmul(9,15,9)
+	fcmgt(9,0,9)
+	and16b(2,2,9)
+	orr(2,6,2)
+	fcmgt0(6,23)
+	fadd(9,24,22)
+	FMOVQ 512(RSP), F15
+	fmul(17,15,4)
+	FMOVQ 64(RSP), F19
+	FMOVQ 176(R24), F23
+	fmul(19,19,23)
+	fmul(17,17,19)
+	FMOVQ 528(RSP), F19
+	fmul(9,19,9)
+	fcmgt(25,9,17)
+	bsl(25,9,17)
+	FMOVQ 160(R24), F9
+	fmul(0,0,9)
+	fcmgt(0,25,0)
+	and16b(0,6,0)
+	bic(0,2,0)
+	FMOVQ 512(R24), F2
+	fcmgt(2,2,5)
+	bic(0,0,2)
+	orr(0,20,0)
+	and16b(2,0,12)
+	FMOVQ F2, 2560(R20)
+	FMOVQ 256(RSP), F2
+	FMOVQ 528(R24), F5
+	fmul(5,2,5)
+	bsl(0,5,2)
+	FMOVQ F0, 2752(R20)
+	FMOVQ 480(RSP), F0
+	and16b(2,1,0)
+	movi0(5)
+	smax(2,2,5)
+	MOVD stacks+56(FP), R16
+	smov(0,2,0)
+	ADD R0<<4, R16, R0
+	smov(1,2,1)
+	ADD R1<<4, R16, R1
+	smov(2,2,2)
+	ADD R2<<4, R16, R2
+	smov(3,2,3)
+	ADD R3<<4, R16, R3
+	FMOVQ 0(R0), F6
+	FMOVQ 0(R1), F9
+	FMOVQ 0(R2), F12
+	FMOVQ 0(R3), F17
+	PRFM 1792(R26), PLDL1KEEP
+	zip1(6,6,9)
+	zip1(9,12,17)
+	zip2d(6,6,9)
+	bic(6,6,11)
+	FMOVQ 112(R24), F9
+	fadd(6,6,9)
+	FMOVQ 1088(R20), F12
+	fmul(12,12,6)
+	FMOVQ 1152(R20), F17
+	fmul(17,17,6)
+	FMOVQ 1216(R20), F20
+	fmul(20,20,6)
+	FMOVQ 1472(R20), F25
+	fmul(25,25,6)
+	FMOVQ 1536(R20), F27
+	fmul(27,27,6)
+	FMOVQ 1600(R20), F28
+	fmul(28,28,6)
+	FMOVQ 1664(R20), F30
+	fmul(30,30,6)
+	FMOVQ 1728(R20), F10
+	fmul(10,10,6)
+	FMOVQ 1792(R20), F1
+	fmul(1,1,6)
+	FMOVQ 256(R19), F6
+	and16b(6,6,0)
+	smax(6,6,5)
+	MOVD stacks+56(FP), R16
+	smov(0,6,0)
+	ADD R0<<4, R16, R0
+	smov(1,6,1)
+	ADD R1<<4, R16, R1
+	smov(2,6,2)
+	ADD R2<<4, R16, R2
+	smov(3,6,3)
+	ADD R3<<4, R16, R3
+	FMOVQ 0(R0), F5
+	FMOVQ 0(R1), F0
+	FMOVQ 0(R2), F15
+	FMOVQ 0(R3), F23
+	zip1(0,5,0)
+	zip1(5,15,23)
+	zip2d(0,0,5)
+	bic(0,0,11)
+	fadd(0,0,9)
+	FMOVQ 1280(R20), F5
+	fmul(5,5,0)
+	FMOVQ 1344(R20), F11
+	fmul(11,11,0)
+	FMOVQ 1408(R20), F15
+	fmul(15,15,0)
 	FMOVQ 1856(R20), F23
 	fmul(23,23,0)
-	FMOVQ F5, 400(RSP)
-	FMOVQ 1920(R20), F5
-	fmul(5,5,0)
-	FMOVQ 1984(R20), F31
-	fmul(31,31,0)
-	FMOVQ F3, 544(RSP)
-	FMOVQ 2048(R20), F3
-	fmul(3,3,0)
-	FMOVQ F12, 512(RSP)
-	FMOVQ 2112(R20), F12
-	fmul(12,12,0)
-	FMOVQ F14, 528(RSP)
-	FMOVQ 2176(R20), F14
-	fmul(0,14,0)
-	fmul(14,26,1)
-	fmul(7,28,9)
-	fsub(7,14,7)
-	fmul(14,28,6)
-	FMOVQ F16, 496(RSP)
-	fmul(16,21,1)
-	fsub(14,14,16)
-	fmul(16,21,9)
-	FMOVQ F11, 448(RSP)
-	fmul(11,26,6)
-	fsub(11,16,11)
-	fmul(16,17,1)
-	fmul(18,20,9)
-	fsub(16,16,18)
-	fmul(18,20,6)
-	fmul(1,27,1)
-	fsub(1,18,1)
-	fmul(18,27,9)
-	fmul(9,17,6)
-	fsub(9,18,9)
-	FMOVQ 448(R20), F18
-	fmul(6,26,18)
-	FMOVQ F19, 464(RSP)
-	FMOVQ 384(R20), F19
-	FMOVQ F22, 336(RSP)
-	fmul(22,28,19)
-	fsub(6,6,22)
-	FMOVQ 320(R20), F22
-	FMOVQ F6, 320(RSP)
-	fmul(6,28,22)
-	FMOVQ F10, 368(RSP)
-	fmul(10,21,18)
-	fsub(6,6,10)
-	fmul(10,21,19)
-	FMOVQ F6, 352(RSP)
-	fmul(6,26,22)
-	fsub(6,10,6)
-	fmul(10,17,18)
-	FMOVQ F6, 624(RSP)
-	fmul(6,20,19)
-	fsub(6,10,6)
-	fmul(10,20,22)
-	FMOVQ F6, 640(RSP)
-	fmul(6,27,18)
-	fsub(6,10,6)
-	fmul(10,27,19)
-	FMOVQ F6, 656(RSP)
-	fmul(6,17,22)
-	fsub(6,10,6)
-	FMOVQ 640(R20), F10
-	FMOVQ F6, 672(RSP)
-	fmul(6,26,10)
-	FMOVQ 576(R20), F18
-	fmul(19,28,18)
-	fsub(6,6,19)
-	FMOVQ 512(R20), F19
-	fmul(28,28,19)
-	FMOVQ F6, 688(RSP)
-	fmul(6,21,10)
-	fsub(6,28,6)
-	fmul(28,21,18)
-	fmul(21,26,19)
-	fsub(21,28,21)
-	fmul(28,17,10)
-	fmul(26,20,18)
-	fsub(26,28,26)
-	fmul(28,20,19)
-	fmul(20,27,10)
-	fsub(20,28,20)
-	fmul(28,27,18)
-	fmul(27,17,19)
-	fsub(27,28,27)
-	FMOVQ 128(R20), F28
-	FMOVQ 3968(R20), F17
-	FMOVQ F27, 704(RSP)
-	fmul(27,28,17)
-	FMOVQ F27, 720(RSP)
-	FMOVQ 192(R20), F27
-	FMOVQ F20, 736(RSP)
-	fmul(20,27,17)
-	FMOVQ F20, 752(RSP)
-	FMOVQ 256(R20), F20
-	fmul(17,20,17)
-	FMOVQ F17, 768(RSP)
-	FMOVQ 608(RSP), F17
-	fcmgt0(17,17)
-	FMOVQ F26, 784(RSP)
-	FMOVQ 5120(R20), F26
-	FMOVQ F21, 800(RSP)
-	FMOVQ 592(RSP), F21
-	bit(21,26,17)
-	fcmgt0(21,21)
-	FMOVQ 5440(R20), F26
-	FMOVQ F6, 592(RSP)
-	FMOVQ 480(RSP), F6
-	bsl(17,26,6)
-	PRFM 1792(R26), PLDL1KEEP
-	fcmgt0(6,17)
-	fmul(17,7,24)
-	fmul(26,14,30)
-	fadd(17,17,26)
-	fmul(26,11,15)
-	fadd(17,17,26)
-	fmul(26,7,30)
-	FMOVQ F6, 480(RSP)
-	fmul(6,14,25)
-	fadd(6,26,6)
-	fmul(26,11,2)
-	fadd(6,6,26)
-	fmul(26,7,15)
-	FMOVQ F21, 816(RSP)
-	fmul(21,14,2)
-	fadd(21,26,21)
-	fmul(26,11,29)
-	fadd(21,21,26)
-	fmul(26,16,23)
-	fmul(10,1,3)
-	fadd(10,26,10)
-	fmul(26,9,12)
-	fadd(10,10,26)
-	fmul(26,16,3)
-	fmul(18,1,5)
-	fadd(18,26,18)
-	fmul(26,9,0)
-	fadd(18,18,26)
-	fmul(26,16,12)
-	fmul(19,1,0)
-	fadd(19,26,19)
-	fmul(26,9,31)
-	fadd(19,19,26)
-	fadd(26,8,4)
-	FMOVQ F4, 832(RSP)
-	FMOVQ 368(RSP), F4
-	fadd(4,13,4)
-	FMOVQ F8, 848(RSP)
-	FMOVQ 464(RSP), F8
-	FMOVQ F13, 864(RSP)
-	FMOVQ 336(RSP), F13
-	fadd(13,8,13)
-	FMOVQ F26, 880(RSP)
-	fmul(26,28,26)
-	FMOVQ F4, 896(RSP)
-	fmul(4,27,4)
-	FMOVQ F13, 912(RSP)
-	fmul(13,20,13)
-	fmul(28,26,28)
-	fmul(27,4,27)
-	fadd(27,28,27)
-	fmul(28,13,20)
-	fadd(27,27,28)
-	fmul(7,17,7)
-	fmul(14,6,14)
-	fadd(7,7,14)
-	fmul(11,21,11)
-	fadd(7,7,11)
-	fadd(7,27,7)
-	fmul(11,10,16)
-	fmul(1,18,1)
-	fadd(1,11,1)
-	fmul(9,19,9)
-	fadd(1,1,9)
-	fadd(1,7,1)
-	fadd(7,17,10)
-	fadd(9,6,18)
-	fadd(11,21,19)
-	fmul(14,7,22)
-	FMOVQ 384(R20), F16
-	fmul(27,9,16)
-	fadd(14,14,27)
-	FMOVQ 448(R20), F27
-	fmul(28,11,27)
-	fadd(14,14,28)
-	fadd(28,24,23)
-	fadd(20,25,5)
-	FMOVQ F19, 928(RSP)
-	fadd(19,29,31)
-	FMOVQ F18, 944(RSP)
-	fadd(18,30,3)
-	FMOVQ F10, 960(RSP)
-	fadd(10,15,12)
-	FMOVQ F21, 976(RSP)
-	fadd(21,2,0)
-	FMOVQ F6, 992(RSP)
-	fmul(6,22,28)
-	FMOVQ F17, 1008(RSP)
-	fmul(17,16,18)
-	fadd(6,6,17)
-	fmul(17,27,10)
-	fadd(6,6,17)
-	fmul(17,22,18)
-	FMOVQ F13, 1024(RSP)
-	fmul(13,16,20)
-	fadd(13,17,13)
-	fmul(17,27,21)
+	FMOVQ F6, 560(RSP)
+	FMOVQ 1920(R20), F6
+	fmul(6,6,0)
+	FMOVQ F2, 784(RSP)
+	FMOVQ 1984(R20), F2
+	fmul(2,2,0)
+	FMOVQ F22, 736(RSP)
+	FMOVQ 2048(R20), F22
+	fmul(22,22,0)
+	FMOVQ F24, 912(RSP)
+	FMOVQ 2112(R20), F24
+	fmul(24,24,0)
+	FMOVQ F4, 928(RSP)
+	FMOVQ 2176(R20), F4
+	fmul(0,4,0)
+	fmul(4,21,3)
+	fmul(9,26,8)
+	fsub(4,4,9)
+	fmul(9,26,7)
+	FMOVQ F14, 768(RSP)
+	fmul(14,29,3)
+	fsub(9,9,14)
+	fmul(14,29,8)
+	FMOVQ F13, 832(RSP)
+	fmul(13,21,7)
+	fsub(13,14,13)
+	fmul(14,18,3)
+	fmul(19,16,8)
+	fsub(14,14,19)
+	fmul(19,16,7)
+	fmul(3,31,3)
+	fsub(3,19,3)
+	fmul(19,31,8)
+	fmul(8,18,7)
+	fsub(8,19,8)
+	FMOVQ 448(R20), F19
+	fmul(7,21,19)
+	FMOVQ F15, 640(RSP)
+	FMOVQ 384(R20), F15
+	FMOVQ F20, 544(RSP)
+	fmul(20,26,15)
+	fsub(7,7,20)
+	FMOVQ 320(R20), F20
+	FMOVQ F7, 576(RSP)
+	fmul(7,26,20)
+	FMOVQ F11, 432(RSP)
+	fmul(11,29,19)
+	fsub(7,7,11)
+	fmul(11,29,15)
+	FMOVQ F7, 416(RSP)
+	fmul(7,21,20)
+	fsub(7,11,7)
+	fmul(11,18,19)
+	FMOVQ F7, 464(RSP)
+	fmul(7,16,15)
+	fsub(7,11,7)
+	fmul(11,16,20)
+	FMOVQ F7, 448(RSP)
+	fmul(7,31,19)
+	fsub(7,11,7)
+	fmul(11,31,15)
+	FMOVQ F7, 752(RSP)
+	fmul(7,18,20)
+	fsub(7,11,7)
+	FMOVQ 640(R20), F11
+	FMOVQ F7, 608(RSP)
+	fmul(7,21,11)
+	FMOVQ 576(R20), F19
+	fmul(15,26,19)
+	fsub(7,7,15)
+	FMOVQ 512(R20), F15
+	fmul(26,26,15)
+	FMOVQ F7, 720(RSP)
+	fmul(7,29,11)
+	fsub(7,26,7)
+	fmul(26,29,19)
+	fmul(29,21,15)
+	fsub(26,26,29)
+	fmul(29,18,11)
+	fmul(21,16,19)
+	fsub(21,29,21)
+	fmul(29,16,15)
+	fmul(16,31,11)
+	fsub(16,29,16)
+	fmul(29,31,19)
+	fmul(31,18,15)
 	PRFM 2048(R26), PLDL1KEEP
-	fadd(13,13,17)
-	fmul(17,22,10)
-	FMOVQ F4, 1040(RSP)
-	fmul(4,16,21)
-	fadd(4,17,4)
-	fmul(17,27,19)
-	fadd(4,4,17)
-	fmul(17,6,22)
-	FMOVQ F26, 1056(RSP)
-	fmul(26,13,16)
-	fadd(17,17,26)
-	fmul(26,4,27)
-	fadd(17,17,26)
-	FMOVQ 512(R20), F26
-	FMOVQ F7, 1072(RSP)
-	fmul(7,7,26)
-	FMOVQ 576(R20), F27
-	FMOVQ F9, 1088(RSP)
-	fmul(9,9,27)
-	fadd(7,7,9)
-	FMOVQ 640(R20), F9
-	FMOVQ F11, 1104(RSP)
-	fmul(11,11,9)
-	fadd(7,7,11)
-	fmul(11,6,26)
-	FMOVQ F13, 1120(RSP)
-	fmul(13,13,27)
-	fadd(11,11,13)
-	fmul(13,4,9)
-	fadd(11,11,13)
-	fmul(13,26,28)
-	FMOVQ F4, 1136(RSP)
-	fmul(4,27,18)
-	fadd(4,13,4)
-	fmul(13,9,10)
-	fadd(4,4,13)
-	fmul(13,26,18)
-	FMOVQ F6, 1152(RSP)
-	fmul(6,27,20)
-	fadd(6,13,6)
-	fmul(13,9,21)
-	fadd(6,6,13)
-	fmul(13,26,10)
-	FMOVQ F21, 1168(RSP)
-	fmul(21,27,21)
-	fadd(13,13,21)
-	fmul(21,9,19)
-	fadd(13,13,21)
-	fmul(21,4,26)
-	FMOVQ F6, 1184(RSP)
-	fmul(6,6,27)
-	fadd(6,21,6)
-	fmul(21,13,9)
-	fadd(6,6,21)
-	FMOVQ 848(RSP), F21
-	FMOVQ F13, 1200(RSP)
-	FMOVQ 864(RSP), F13
-	FMOVQ F4, 1216(RSP)
-	fcmgt(4,21,13)
-	bsl(4,21,13)
-	fcmgt(13,4,8)
-	bsl(13,4,8)
-	fcmgt0(4,13)
-	fadd(8,24,25)
-	fadd(8,8,29)
-	FMOVQ 448(RSP), F21
-	fmul(8,8,21)
-	bsl(4,13,8)
-	FMOVQ 832(RSP), F8
-	FMOVQ 368(RSP), F13
-	fcmgt(21,8,13)
-	bsl(21,8,13)
-	FMOVQ 336(RSP), F8
-	fcmgt(13,21,8)
-	bsl(13,21,8)
-	fcmgt0(8,13)
-	fadd(21,23,5)
-	fadd(21,21,31)
-	FMOVQ F19, 336(RSP)
-	FMOVQ 496(RSP), F19
-	fmul(19,21,19)
-	bsl(8,13,19)
-	fadd(4,4,8)
-	FMOVQ 5184(R20), F8
-	fmul(13,14,8)
-	FMOVQ 5248(R20), F19
-	fmul(21,7,19)
-	fadd(13,13,21)
-	fadd(13,1,13)
-	fmul(21,17,8)
-	FMOVQ F20, 496(RSP)
-	fmul(20,11,19)
-	fadd(20,21,20)
-	fadd(20,14,20)
-	fmul(21,11,8)
-	FMOVQ F10, 368(RSP)
-	fmul(10,6,19)
-	fadd(10,21,10)
-	fadd(10,7,10)
-	fmul(21,8,20)
-	PRFM 2304(R26), PLDL1KEEP
-	fadd(21,13,21)
-	fmul(19,19,10)
-	fadd(19,21,19)
-	FMOVQ 528(R24), F21
-	fmul(19,19,21)
-	FMOVQ 5504(R20), F8
-	fmul(20,8,20)
-	fadd(13,13,20)
-	FMOVQ 5568(R20), F20
-	fmul(10,20,10)
-	fadd(10,13,10)
-	fmul(13,14,8)
-	FMOVQ F18, 832(RSP)
-	fmul(18,7,20)
-	fadd(13,13,18)
-	fadd(13,1,13)
-	fmul(17,17,8)
-	fmul(18,11,20)
+	fsub(29,29,31)
+	FMOVQ 128(R20), F31
+	FMOVQ 3968(R20), F18
+	FMOVQ F29, 592(RSP)
+	fmul(29,31,18)
+	FMOVQ F29, 800(RSP)
+	FMOVQ 192(R20), F29
+	FMOVQ F16, 688(RSP)
+	fmul(16,29,18)
+	FMOVQ F16, 704(RSP)
+	FMOVQ 256(R20), F16
+	fmul(18,16,18)
+	FMOVQ F18, 816(RSP)
+	FMOVQ 528(RSP), F18
+	fcmgt0(18,18)
+	FMOVQ F21, 896(RSP)
+	FMOVQ 5120(R20), F21
+	FMOVQ F26, 848(RSP)
+	FMOVQ 672(RSP), F26
+	bit(26,21,18)
+	fcmgt0(26,26)
+	FMOVQ 5440(R20), F21
+	FMOVQ F7, 672(RSP)
+	FMOVQ 656(RSP), F7
+	bsl(18,21,7)
+	fcmgt0(7,18)
+	fmul(18,4,25)
+	fmul(21,9,30)
+	fadd(18,18,21)
+	fmul(21,13,10)
+	fadd(18,18,21)
+	fmul(21,4,30)
+	FMOVQ F7, 656(RSP)
+	fmul(7,9,27)
+	fadd(7,21,7)
+	fmul(21,13,1)
+	fadd(7,7,21)
+	fmul(21,4,10)
+	FMOVQ F26, 880(RSP)
+	fmul(26,9,1)
+	fadd(21,21,26)
+	fmul(26,13,28)
+	fadd(21,21,26)
+	fmul(26,14,23)
+	fmul(11,3,22)
+	fadd(11,26,11)
+	fmul(26,8,24)
+	fadd(11,11,26)
+	fmul(26,14,22)
+	fmul(19,3,6)
+	fadd(19,26,19)
+	fmul(26,8,0)
+	fadd(19,19,26)
+	fmul(26,14,24)
+	fmul(15,3,0)
+	fadd(15,26,15)
+	fmul(26,8,2)
+	fadd(15,15,26)
+	fadd(26,12,5)
+	FMOVQ F5, 864(RSP)
+	FMOVQ 432(RSP), F5
+	fadd(5,17,5)
+	FMOVQ F12, 944(RSP)
+	FMOVQ 544(RSP), F12
+	FMOVQ F17, 960(RSP)
+	FMOVQ 640(RSP), F17
+	fadd(17,12,17)
+	FMOVQ F26, 976(RSP)
+	fmul(26,31,26)
+	FMOVQ F5, 992(RSP)
+	fmul(5,29,5)
+	FMOVQ F17, 1008(RSP)
+	fmul(17,16,17)
+	fmul(31,26,31)
+	fmul(29,5,29)
+	fadd(29,31,29)
+	fmul(31,17,16)
+	fadd(29,29,31)
+	fmul(4,18,4)
+	fmul(9,7,9)
+	fadd(4,4,9)
+	fmul(9,21,13)
+	fadd(4,4,9)
+	fadd(4,29,4)
+	fmul(9,11,14)
+	fmul(3,19,3)
+	fadd(3,9,3)
+	fmul(8,15,8)
+	fadd(3,3,8)
+	fadd(3,4,3)
+	fadd(4,18,11)
+	fadd(8,7,19)
+	fadd(9,21,15)
+	fmul(13,4,20)
+	FMOVQ 384(R20), F14
+	fmul(29,8,14)
+	fadd(13,13,29)
+	FMOVQ 448(R20), F29
+	fmul(31,9,29)
+	fadd(13,13,31)
+	fadd(31,25,23)
+	fadd(16,27,6)
+	FMOVQ F15, 1024(RSP)
+	fadd(15,28,2)
+	FMOVQ F19, 1040(RSP)
+	fadd(19,30,22)
+	FMOVQ F11, 1056(RSP)
+	fadd(11,10,24)
+	FMOVQ F21, 1072(RSP)
+	fadd(21,1,0)
+	FMOVQ F7, 1088(RSP)
+	fmul(7,20,31)
+	FMOVQ F18, 1104(RSP)
+	fmul(18,14,19)
+	fadd(7,7,18)
+	fmul(18,29,11)
+	fadd(7,7,18)
+	fmul(18,20,19)
+	FMOVQ F17, 1120(RSP)
+	fmul(17,14,16)
+	fadd(17,18,17)
+	fmul(18,29,21)
 	fadd(17,17,18)
-	fadd(14,14,17)
-	fmul(11,11,8)
-	fmul(6,6,20)
-	fadd(6,11,6)
-	fadd(6,7,6)
-	fmul(7,8,14)
-	fadd(7,13,7)
-	fmul(6,20,6)
-	fadd(6,7,6)
-	fmul(6,6,21)
-	FMOVQ F19, 5632(R20)
-	FMOVQ F10, 5696(R20)
-	FMOVQ F6, 5760(R20)
+	PRFM 2304(R26), PLDL1KEEP
+	fmul(18,20,11)
+	FMOVQ F5, 1136(RSP)
+	fmul(5,14,21)
+	fadd(5,18,5)
+	fmul(18,29,15)
+	fadd(5,5,18)
+	fmul(18,7,20)
+	FMOVQ F26, 1152(RSP)
+	fmul(26,17,14)
+	fadd(18,18,26)
+	fmul(26,5,29)
+	fadd(18,18,26)
+	FMOVQ 512(R20), F26
+	FMOVQ F4, 1168(RSP)
+	fmul(4,4,26)
+	FMOVQ 576(R20), F29
+	FMOVQ F8, 1184(RSP)
+	fmul(8,8,29)
+	fadd(4,4,8)
+	FMOVQ 640(R20), F8
+	FMOVQ F9, 1200(RSP)
+	fmul(9,9,8)
+	fadd(4,4,9)
+	fmul(9,7,26)
+	FMOVQ F17, 1216(RSP)
+	fmul(17,17,29)
+	fadd(9,9,17)
+	fmul(17,5,8)
+	fadd(9,9,17)
+	fmul(17,26,31)
+	FMOVQ F5, 1232(RSP)
+	fmul(5,29,19)
+	fadd(5,17,5)
+	fmul(17,8,11)
+	fadd(5,5,17)
+	fmul(17,26,19)
+	FMOVQ F7, 1248(RSP)
+	fmul(7,29,16)
+	fadd(7,17,7)
+	fmul(17,8,21)
+	fadd(7,7,17)
+	fmul(17,26,11)
+	FMOVQ F21, 1264(RSP)
+	fmul(21,29,21)
+	fadd(17,17,21)
+	fmul(21,8,15)
+	fadd(17,17,21)
+	fmul(21,5,26)
+	FMOVQ F7, 1280(RSP)
+	fmul(7,7,29)
+	fadd(7,21,7)
+	fmul(21,17,8)
+	fadd(7,7,21)
+	FMOVQ 944(RSP), F21
+	FMOVQ F17, 1296(RSP)
+	FMOVQ 960(RSP), F17
+	FMOVQ F5, 1312(RSP)
+	fcmgt(5,21,17)
+	bsl(5,21,17)
+	fcmgt(17,5,12)
+	bsl(17,5,12)
+	fcmgt0(5,17)
+	fadd(12,25,27)
+	fadd(12,12,28)
+	FMOVQ 832(RSP), F21
+	fmul(12,12,21)
+	bsl(5,17,12)
+	FMOVQ 864(RSP), F12
+	FMOVQ 432(RSP), F17
+	fcmgt(21,12,17)
+	bsl(21,12,17)
+	FMOVQ 640(RSP), F12
+	fcmgt(17,21,12)
+	bsl(17,21,12)
+	fcmgt0(12,17)
+	fadd(21,23,6)
+	fadd(21,21,2)
+	FMOVQ F15, 640(RSP)
+	FMOVQ 768(RSP), F15
+	fmul(15,21,15)
+	bsl(12,17,15)
+	fadd(5,5,12)
+	FMOVQ 5184(R20), F12
+	fmul(15,13,12)
+	FMOVQ 5248(R20), F17
+	fmul(21,4,17)
+	fadd(15,15,21)
+	fadd(15,3,15)
+	fmul(21,18,12)
+	FMOVQ F16, 768(RSP)
+	fmul(16,9,17)
+	fadd(16,21,16)
+	fadd(16,13,16)
+	fmul(21,9,12)
+	FMOVQ F11, 432(RSP)
+	fmul(11,7,17)
+	fadd(11,21,11)
+	fadd(11,4,11)
+	fmul(21,12,16)
+	fadd(21,15,21)
+	fmul(17,17,11)
+	fadd(17,21,17)
+	FMOVQ 544(R24), F21
+	fmul(17,17,21)
+	FMOVQ 5504(R20), F12
+	fmul(16,12,16)
+	fadd(15,15,16)
+	FMOVQ 5568(R20), F16
+	fmul(11,16,11)
+	fadd(11,15,11)
+	fmul(15,13,12)
+	PRFM 2560(R26), PLDL1KEEP
+	FMOVQ F19, 864(RSP)
+	fmul(19,4,16)
+	fadd(15,15,19)
+	fadd(15,3,15)
+	fmul(18,18,12)
+	fmul(19,9,16)
+	fadd(18,18,19)
+	fadd(13,13,18)
+	fmul(9,9,12)
+	fmul(7,7,16)
+	fadd(7,9,7)
+	fadd(4,4,7)
+	fmul(7,12,13)
+	fadd(7,15,7)
+	fmul(4,16,4)
+	fadd(4,7,4)
+	fmul(4,4,21)
+	FMOVQ F17, 5632(R20)
+	FMOVQ F11, 5696(R20)
+	FMOVQ F4, 5760(R20)
 	FMOVQ 112(R24), F7
-	fdiv(11,7,19)
-	FMOVQ 208(R24), F13
-	fcmgt(14,19,13)
-	and16b(11,11,14)
-	FMOVQ 544(R24), F14
-	fmul(4,4,14)
-	fcmgt(14,19,4)
-	FMOVQ 816(RSP), F17
-	and16b(17,17,14)
-	and16b(17,11,17)
+	fdiv(9,7,17)
+	FMOVQ 192(R24), F13
+	fcmgt(15,17,13)
+	and16b(9,9,15)
+	FMOVQ 560(R24), F15
+	fmul(5,5,15)
+	fcmgt(15,17,5)
+	FMOVQ 880(RSP), F17
+	and16b(17,17,15)
+	and16b(17,9,17)
 	fneg(18,17)
-	fmul(17,10,17)
-	fmul(10,17,10)
-	fsub(10,6,10)
-	fdiv(19,7,10)
-	fcmgt(10,10,13)
-	and16b(10,19,10)
-	fcmgt(4,6,4)
-	FMOVQ 480(RSP), F19
-	and16b(19,19,4)
-	and16b(10,10,19)
-	fmul(19,17,10)
+	fmul(17,11,17)
+	fmul(11,17,11)
+	fsub(11,4,11)
+	fdiv(19,7,11)
+	fcmgt(11,11,13)
+	and16b(11,19,11)
+	fcmgt(5,4,5)
+	FMOVQ 656(RSP), F19
+	and16b(19,19,5)
+	and16b(11,11,19)
+	fmul(19,17,11)
 	fmul(17,19,17)
 	fsub(17,18,17)
-	fneg(10,10)
+	fneg(11,11)
 	fneg(17,17)
 	fneg(18,19)
-	fneg(10,10)
+	fneg(11,11)
 	FMOVQ F17, 5824(R20)
 	FMOVQ F18, 5888(R20)
-	FMOVQ F10, 5952(R20)
-	and16b(10,11,14)
-	fdiv(11,7,6)
-	fcmgt(6,6,13)
-	and16b(6,11,6)
-	and16b(4,6,4)
-	FMOVQ F10, 4992(R20)
+	FMOVQ F11, 5952(R20)
+	and16b(9,9,15)
+	fdiv(11,7,4)
+	fcmgt(4,4,13)
+	and16b(4,11,4)
+	and16b(4,4,5)
+	FMOVQ F9, 4992(R20)
 	FMOVQ F4, 5312(R20)
-	FMOVQ 320(RSP), F4
-	fmul(6,4,24)
-	FMOVQ 352(RSP), F10
-	fmul(11,10,30)
-	fadd(6,6,11)
-	FMOVQ 624(RSP), F11
-	fmul(14,11,15)
-	fadd(6,6,14)
-	fmul(14,4,30)
-	fmul(17,10,25)
-	fadd(14,14,17)
-	fmul(17,11,2)
-	fadd(14,14,17)
-	fmul(17,4,15)
-	fmul(18,10,2)
-	PRFM 2560(R26), PLDL1KEEP
+	FMOVQ 576(RSP), F4
+	fmul(5,4,25)
+	FMOVQ 416(RSP), F9
+	fmul(11,9,30)
+	fadd(5,5,11)
+	FMOVQ 464(RSP), F11
+	fmul(15,11,10)
+	fadd(5,5,15)
+	fmul(15,4,30)
+	fmul(17,9,27)
+	fadd(15,15,17)
+	fmul(17,11,1)
+	fadd(15,15,17)
+	fmul(17,4,10)
+	fmul(18,9,1)
 	fadd(17,17,18)
-	fmul(18,11,29)
+	fmul(18,11,28)
 	fadd(17,17,18)
-	FMOVQ 640(RSP), F18
+	FMOVQ 448(RSP), F18
 	fmul(19,18,23)
-	FMOVQ 656(RSP), F21
-	fmul(20,21,3)
-	fadd(19,19,20)
-	FMOVQ 672(RSP), F20
-	fmul(8,20,12)
-	fadd(8,19,8)
-	fmul(19,18,3)
-	FMOVQ F1, 480(RSP)
-	fmul(1,21,5)
-	fadd(1,19,1)
-	fmul(19,20,0)
-	fadd(1,1,19)
-	fmul(19,18,12)
+	FMOVQ 752(RSP), F21
+	fmul(16,21,22)
+	fadd(16,19,16)
+	FMOVQ 608(RSP), F19
+	fmul(12,19,24)
+	fadd(12,16,12)
+	fmul(16,18,22)
+	FMOVQ F3, 656(RSP)
+	fmul(3,21,6)
+	fadd(3,16,3)
+	fmul(16,19,0)
+	fadd(3,3,16)
+	fmul(16,18,24)
 	fmul(13,21,0)
-	fadd(13,19,13)
-	fmul(19,20,31)
-	fadd(13,13,19)
-	FMOVQ 880(RSP), F19
-	fmul(7,22,19)
-	FMOVQ 896(RSP), F19
-	fmul(19,16,19)
-	FMOVQ F28, 816(RSP)
-	FMOVQ 448(R20), F28
-	FMOVQ F31, 448(RSP)
-	FMOVQ 912(RSP), F31
-	fmul(31,28,31)
-	fmul(22,7,22)
-	fmul(16,19,16)
-	fadd(16,22,16)
-	fmul(22,31,28)
-	fadd(16,16,22)
-	fmul(22,6,4)
-	fmul(10,14,10)
-	fadd(10,22,10)
-	fmul(22,17,11)
-	fadd(10,10,22)
-	fadd(10,16,10)
-	fmul(16,8,18)
-	fmul(22,1,21)
-	fadd(16,16,22)
-	fmul(22,13,20)
-	fadd(16,16,22)
-	fadd(10,10,16)
-	fmul(7,7,26)
-	fmul(16,19,27)
-	fadd(7,7,16)
-	fmul(16,31,9)
-	fadd(7,7,16)
-	FMOVQ 688(RSP), F16
-	fmul(19,6,16)
-	FMOVQ 592(RSP), F22
-	fmul(31,14,22)
-	fadd(19,19,31)
-	FMOVQ 800(RSP), F31
-	fmul(20,17,31)
-	fadd(19,19,20)
-	fadd(7,7,19)
-	FMOVQ 784(RSP), F19
-	fmul(20,8,19)
-	FMOVQ 736(RSP), F21
-	fmul(18,1,21)
-	fadd(18,20,18)
-	FMOVQ 704(RSP), F20
-	fmul(11,13,20)
-	fadd(11,18,11)
-	fadd(7,7,11)
-	fmul(11,16,24)
-	fmul(18,22,30)
-	fadd(11,11,18)
-	fmul(18,31,15)
-	fadd(11,11,18)
-	fmul(18,16,30)
-	fmul(24,22,25)
-	fadd(18,18,24)
-	fmul(24,31,2)
-	fadd(18,18,24)
-	fmul(15,16,15)
-	fmul(2,22,2)
-	fadd(2,15,2)
-	fmul(15,31,29)
-	fadd(2,2,15)
-	fmul(15,19,23)
-	fmul(23,21,3)
-	fadd(15,15,23)
-	fmul(23,20,12)
-	fadd(15,15,23)
-	fmul(3,19,3)
-	fmul(5,21,5)
+	fadd(13,16,13)
+	fmul(16,19,2)
+	fadd(13,13,16)
+	FMOVQ 976(RSP), F16
+	fmul(7,20,16)
+	FMOVQ 992(RSP), F16
+	fmul(16,14,16)
+	FMOVQ F31, 880(RSP)
+	FMOVQ 448(R20), F31
+	FMOVQ F2, 832(RSP)
+	FMOVQ 1008(RSP), F2
+	fmul(2,31,2)
 	PRFM 5632(R26), PLDL1KEEP
-	fadd(3,3,5)
-	fmul(5,20,0)
-	fadd(3,3,5)
-	fmul(5,19,12)
-	fmul(0,21,0)
-	fadd(0,5,0)
-	FMOVQ 448(RSP), F5
-	fmul(5,20,5)
-	fadd(0,0,5)
-	FMOVQ 880(RSP), F5
-	fmul(5,26,5)
-	FMOVQ 896(RSP), F12
-	fmul(12,27,12)
-	FMOVQ 912(RSP), F23
-	fmul(23,9,23)
-	fmul(5,5,26)
-	fmul(12,12,27)
-	fadd(5,5,12)
-	fmul(12,23,9)
-	fadd(5,5,12)
-	fmul(12,11,16)
-	fmul(23,18,22)
-	fadd(12,12,23)
-	fmul(23,2,31)
-	fadd(12,12,23)
-	fadd(5,5,12)
-	fmul(12,15,19)
-	fmul(23,3,21)
-	fadd(12,12,23)
-	fmul(23,0,20)
-	fadd(12,12,23)
-	fadd(5,5,12)
-	fadd(6,6,8)
-	fadd(1,14,1)
-	fadd(8,17,13)
-	FMOVQ 720(RSP), F12
-	fmul(13,6,12)
-	FMOVQ 752(RSP), F14
-	fmul(17,1,14)
-	fadd(13,13,17)
-	FMOVQ 768(RSP), F17
-	fmul(23,8,17)
-	fadd(13,13,23)
-	fadd(11,11,15)
-	fadd(3,18,3)
-	fadd(0,2,0)
-	fmul(2,11,12)
-	fmul(15,3,14)
-	fadd(2,2,15)
-	fmul(15,0,17)
-	fadd(2,2,15)
-	FMOVQ 816(RSP), F15
-	fmul(15,12,15)
-	FMOVQ 832(RSP), F18
-	fmul(23,14,18)
-	fadd(15,15,23)
-	FMOVQ 368(RSP), F23
-	fmul(24,17,23)
-	fadd(15,15,24)
-	fmul(18,12,18)
-	FMOVQ 496(RSP), F24
-	fmul(24,14,24)
-	fadd(18,18,24)
-	FMOVQ 1168(RSP), F24
-	fmul(25,17,24)
+	fmul(20,7,20)
+	fmul(14,16,14)
+	fadd(14,20,14)
+	fmul(20,2,31)
+	fadd(14,14,20)
+	fmul(20,5,4)
+	fmul(9,15,9)
+	fadd(9,20,9)
+	fmul(20,17,11)
+	fadd(9,9,20)
+	fadd(9,14,9)
+	fmul(14,12,18)
+	fmul(20,3,21)
+	fadd(14,14,20)
+	fmul(20,13,19)
+	fadd(14,14,20)
+	fadd(9,9,14)
+	fmul(7,7,26)
+	fmul(14,16,29)
+	fadd(7,7,14)
+	fmul(2,2,8)
+	fadd(2,7,2)
+	FMOVQ 720(RSP), F7
+	fmul(14,5,7)
+	FMOVQ 672(RSP), F16
+	fmul(20,15,16)
+	fadd(14,14,20)
+	FMOVQ 848(RSP), F20
+	fmul(19,17,20)
+	fadd(14,14,19)
+	fadd(2,2,14)
+	FMOVQ 896(RSP), F14
+	fmul(19,12,14)
+	FMOVQ 688(RSP), F21
+	fmul(18,3,21)
+	fadd(18,19,18)
+	FMOVQ 592(RSP), F19
+	fmul(11,13,19)
+	fadd(11,18,11)
+	fadd(2,2,11)
+	fmul(11,7,25)
+	fmul(18,16,30)
+	fadd(11,11,18)
+	fmul(18,20,10)
+	fadd(11,11,18)
+	fmul(18,7,30)
+	fmul(25,16,27)
 	fadd(18,18,25)
-	fmul(23,12,23)
-	fmul(24,14,24)
+	fmul(25,20,1)
+	fadd(18,18,25)
+	fmul(10,7,10)
+	fmul(1,16,1)
+	fadd(1,10,1)
+	fmul(10,20,28)
+	fadd(1,1,10)
+	fmul(10,14,23)
+	fmul(23,21,22)
+	fadd(10,10,23)
+	fmul(23,19,24)
+	fadd(10,10,23)
+	fmul(22,14,22)
+	fmul(6,21,6)
+	fadd(6,22,6)
+	fmul(22,19,0)
+	fadd(6,6,22)
+	fmul(22,14,24)
+	fmul(0,21,0)
+	fadd(0,22,0)
+	FMOVQ 832(RSP), F22
+	fmul(22,19,22)
+	fadd(0,0,22)
+	FMOVQ 976(RSP), F22
+	fmul(22,26,22)
+	FMOVQ 992(RSP), F23
+	fmul(23,29,23)
+	FMOVQ 1008(RSP), F24
+	fmul(24,8,24)
+	fmul(22,22,26)
+	fmul(23,23,29)
+	fadd(22,22,23)
+	fmul(23,24,8)
+	fadd(22,22,23)
+	fmul(23,11,7)
+	fmul(24,18,16)
 	fadd(23,23,24)
-	FMOVQ 336(RSP), F24
-	fmul(24,17,24)
+	fmul(24,1,20)
 	fadd(23,23,24)
-	fmul(15,15,12)
-	fmul(18,18,14)
-	fadd(15,15,18)
-	fmul(18,23,17)
-	fadd(15,15,18)
-	fadd(18,10,5)
-	FMOVQ 176(R24), F23
-	fmul(18,18,23)
-	FMOVQ 112(R24), F23
-	fdiv(24,23,18)
-	FMOVQ 208(R24), F25
-	fcmgt(29,18,25)
-	and16b(24,24,29)
-	fsub(29,10,18)
-	fmul(29,29,24)
-	fmul(29,29,29)
-	fmul(24,7,24)
-	fmul(24,24,24)
-	fadd(24,29,24)
-	fsqrt(24,24)
-	fadd(24,24,23)
+	fadd(22,22,23)
+	fmul(23,10,14)
+	fmul(24,6,21)
+	fadd(23,23,24)
+	fmul(24,0,19)
+	fadd(23,23,24)
+	fadd(22,22,23)
+	fadd(5,5,12)
+	fadd(3,15,3)
 	PRFM 5888(R26), PLDL1KEEP
-	fmul(18,24,18)
-	fcmgt(24,18,15)
-	bsl(24,18,15)
-	fdiv(18,23,24)
-	fcmgt(29,24,25)
-	and16b(18,18,29)
+	fadd(12,17,13)
+	FMOVQ 800(RSP), F13
+	fmul(15,5,13)
+	FMOVQ 704(RSP), F17
+	fmul(23,3,17)
+	fadd(15,15,23)
+	FMOVQ 816(RSP), F23
+	fmul(24,12,23)
+	fadd(15,15,24)
+	fadd(10,11,10)
+	fadd(6,18,6)
+	fadd(0,1,0)
+	fmul(1,10,13)
+	fmul(11,6,17)
+	fadd(1,1,11)
+	fmul(11,0,23)
+	fadd(1,1,11)
+	FMOVQ 880(RSP), F11
+	fmul(11,13,11)
+	FMOVQ 864(RSP), F18
+	fmul(24,17,18)
+	fadd(11,11,24)
+	FMOVQ 432(RSP), F24
+	fmul(25,23,24)
+	fadd(11,11,25)
+	fmul(18,13,18)
+	FMOVQ 768(RSP), F25
+	fmul(25,17,25)
+	fadd(18,18,25)
+	FMOVQ 1264(RSP), F25
+	fmul(27,23,25)
+	fadd(18,18,27)
+	fmul(24,13,24)
+	fmul(25,17,25)
+	fadd(24,24,25)
+	FMOVQ 640(RSP), F25
+	fmul(25,23,25)
+	fadd(24,24,25)
+	fmul(11,11,13)
+	fmul(18,18,17)
+	fadd(11,11,18)
+	fmul(18,24,23)
+	fadd(11,11,18)
+	fadd(18,9,22)
+	FMOVQ 144(R24), F24
+	fmul(18,18,24)
+	FMOVQ 112(R24), F24
+	fdiv(25,24,18)
+	FMOVQ 192(R24), F27
+	fcmgt(28,18,27)
+	and16b(25,25,28)
+	fsub(28,9,18)
+	fmul(28,28,25)
+	fmul(28,28,28)
+	fmul(25,2,25)
+	fmul(25,25,25)
+	fadd(25,28,25)
+	fsqrt(25,25)
+	fadd(25,25,24)
+	fmul(18,25,18)
+	fcmgt(25,18,11)
+	bsl(25,18,11)
+	fdiv(18,24,25)
+	fcmgt(28,25,27)
+	and16b(18,18,28)
 	FMOVQ F18, 2880(R20)
-	FMOVQ 560(R24), F18
-	fmul(18,24,18)
-	fadd(10,10,18)
-	fadd(5,5,18)
-	fadd(15,15,18)
-	fdiv(18,23,10)
-	fcmgt(10,10,25)
-	and16b(10,18,10)
-	fneg(18,10)
-	fmul(24,7,10)
-	fmul(29,24,7)
-	fsub(5,5,29)
-	fmul(10,13,10)
-	fmul(7,10,7)
-	fsub(2,2,7)
-	fmul(7,10,13)
-	fsub(7,15,7)
-	fdiv(13,23,5)
-	fcmgt(5,5,25)
-	and16b(5,13,5)
-	fmul(13,24,5)
-	fmul(15,13,24)
-	fsub(15,18,15)
-	fneg(18,5)
-	fmul(5,2,5)
-	fmul(24,5,24)
-	fsub(10,10,24)
-	fmul(2,5,2)
-	fsub(2,7,2)
-	fdiv(7,23,2)
-	fcmgt(2,2,25)
-	and16b(2,7,2)
-	fmul(7,10,2)
-	fmul(24,7,10)
-	fsub(15,15,24)
-	fmul(24,5,2)
-	fmul(10,24,10)
-	fsub(10,13,10)
-	fmul(5,24,5)
-	fsub(5,18,5)
-	fneg(2,2)
-	fneg(13,15)
-	fneg(10,10)
-	fneg(5,5)
-	fneg(7,7)
-	fneg(15,24)
-	fneg(2,2)
-	FMOVQ F13, 4032(R20)
-	FMOVQ F10, 4096(R20)
-	FMOVQ F5, 4160(R20)
-	FMOVQ F7, 4224(R20)
-	FMOVQ F15, 4288(R20)
-	FMOVQ F2, 4352(R20)
-	FMOVQ 1056(RSP), F2
-	FMOVQ 320(R20), F5
-	fmul(7,2,5)
-	FMOVQ 1040(RSP), F10
-	FMOVQ 384(R20), F13
-	fmul(15,10,13)
-	fadd(7,7,15)
-	FMOVQ 1024(RSP), F15
-	fmul(18,15,28)
-	fadd(7,7,18)
-	FMOVQ 1008(RSP), F18
-	fmul(4,18,4)
-	FMOVQ 992(RSP), F24
-	FMOVQ 352(RSP), F29
-	fmul(29,24,29)
-	fadd(4,4,29)
-	FMOVQ 976(RSP), F29
-	FMOVQ 624(RSP), F30
-	fmul(30,29,30)
-	fadd(4,4,30)
-	fadd(4,7,4)
-	FMOVQ 960(RSP), F7
-	FMOVQ 640(RSP), F30
-	fmul(30,7,30)
-	FMOVQ 944(RSP), F25
-	FMOVQ 656(RSP), F23
-	fmul(23,25,23)
-	fadd(23,30,23)
-	FMOVQ 928(RSP), F30
-	FMOVQ 672(RSP), F17
-	fmul(17,30,17)
-	fadd(17,23,17)
-	fadd(4,4,17)
+	FMOVQ 576(R24), F18
+	fmul(18,25,18)
+	fadd(9,9,18)
+	fadd(22,22,18)
+	fadd(11,11,18)
+	fdiv(18,24,9)
+	fcmgt(9,9,27)
+	and16b(9,18,9)
+	fneg(18,9)
+	fmul(25,2,9)
+	fmul(28,25,2)
+	fsub(22,22,28)
+	fmul(9,15,9)
+	fmul(2,9,2)
+	fsub(1,1,2)
+	fmul(2,9,15)
+	fsub(2,11,2)
+	fdiv(11,24,22)
+	fcmgt(15,22,27)
+	and16b(11,11,15)
+	fmul(15,25,11)
+	fmul(22,15,25)
+	fsub(18,18,22)
+	fneg(22,11)
+	fmul(11,1,11)
+	fmul(25,11,25)
+	fsub(9,9,25)
+	fmul(1,11,1)
+	fsub(1,2,1)
+	fdiv(2,24,1)
+	fcmgt(1,1,27)
+	and16b(1,2,1)
 	PRFM 4096(R26), PLDL1KEEP
-	fmul(17,6,5)
-	fmul(23,1,13)
-	fadd(17,17,23)
-	fmul(23,8,28)
-	fadd(17,17,23)
-	fmul(6,6,26)
-	fmul(1,1,27)
-	fadd(1,6,1)
-	fmul(6,8,9)
-	fadd(1,1,6)
-	FMOVQ F4, 4416(R20)
-	FMOVQ F17, 4480(R20)
-	FMOVQ F1, 4544(R20)
-	fmul(1,2,26)
-	fmul(2,10,27)
-	fadd(1,1,2)
-	fmul(2,15,9)
-	fadd(1,1,2)
-	fmul(2,18,16)
-	fmul(4,24,22)
-	fadd(2,2,4)
-	fmul(4,29,31)
-	fadd(2,2,4)
-	fadd(1,1,2)
-	fmul(2,7,19)
-	fmul(4,25,21)
-	fadd(2,2,4)
-	fmul(4,30,20)
-	fadd(2,2,4)
-	fadd(1,1,2)
-	fmul(2,11,5)
-	fmul(4,3,13)
-	fadd(2,2,4)
-	fmul(4,0,28)
-	fadd(2,2,4)
-	fmul(4,11,26)
-	fmul(3,3,27)
-	fadd(3,4,3)
-	fmul(0,0,9)
-	fadd(0,3,0)
-	FMOVQ F1, 4608(R20)
-	FMOVQ F2, 4672(R20)
-	FMOVQ F0, 4736(R20)
-	FMOVQ 1072(RSP), F0
-	fmul(0,0,12)
-	FMOVQ 1088(RSP), F1
-	fmul(1,1,14)
-	fadd(0,0,1)
-	FMOVQ 1104(RSP), F1
-	FMOVQ 768(RSP), F2
-	fmul(1,1,2)
-	fadd(0,0,1)
+	fmul(2,9,1)
+	fmul(25,2,9)
+	fsub(18,18,25)
+	fmul(25,11,1)
+	fmul(9,25,9)
+	fsub(9,15,9)
+	fmul(11,25,11)
+	fsub(11,22,11)
+	fneg(1,1)
+	fneg(15,18)
+	fneg(9,9)
+	fneg(11,11)
+	fneg(2,2)
+	fneg(18,25)
+	fneg(1,1)
+	FMOVQ F15, 4032(R20)
+	FMOVQ F9, 4096(R20)
+	FMOVQ F11, 4160(R20)
+	FMOVQ F2, 4224(R20)
+	FMOVQ F18, 4288(R20)
+	FMOVQ F1, 4352(R20)
 	FMOVQ 1152(RSP), F1
-	fmul(1,1,12)
-	FMOVQ 1120(RSP), F3
-	fmul(3,3,14)
+	FMOVQ 320(R20), F2
+	fmul(9,1,2)
+	FMOVQ 1136(RSP), F11
+	FMOVQ 384(R20), F15
+	fmul(18,11,15)
+	fadd(9,9,18)
+	FMOVQ 1120(RSP), F18
+	fmul(22,18,31)
+	fadd(9,9,22)
+	FMOVQ 1104(RSP), F22
+	fmul(4,22,4)
+	FMOVQ 1088(RSP), F25
+	FMOVQ 416(RSP), F28
+	fmul(28,25,28)
+	fadd(4,4,28)
+	FMOVQ 1072(RSP), F28
+	FMOVQ 464(RSP), F30
+	fmul(30,28,30)
+	fadd(4,4,30)
+	fadd(4,9,4)
+	FMOVQ 1056(RSP), F9
+	FMOVQ 448(RSP), F30
+	fmul(30,9,30)
+	FMOVQ 1040(RSP), F27
+	FMOVQ 752(RSP), F24
+	fmul(24,27,24)
+	fadd(24,30,24)
+	FMOVQ 1024(RSP), F30
+	FMOVQ 608(RSP), F23
+	fmul(23,30,23)
+	fadd(23,24,23)
+	fadd(4,4,23)
+	fmul(23,5,2)
+	fmul(24,3,15)
+	fadd(23,23,24)
+	fmul(24,12,31)
+	fadd(23,23,24)
+	fmul(5,5,26)
+	fmul(3,3,29)
+	fadd(3,5,3)
+	fmul(5,12,8)
+	fadd(3,3,5)
+	FMOVQ F4, 4416(R20)
+	FMOVQ F23, 4480(R20)
+	FMOVQ F3, 4544(R20)
+	fmul(1,1,26)
+	fmul(3,11,29)
 	fadd(1,1,3)
-	FMOVQ 1136(RSP), F3
-	fmul(3,3,2)
+	fmul(3,18,8)
 	fadd(1,1,3)
-	FMOVQ 1216(RSP), F3
-	fmul(3,3,12)
-	FMOVQ 1184(RSP), F4
-	fmul(4,4,14)
+	fmul(3,22,7)
+	fmul(4,25,16)
 	fadd(3,3,4)
-	FMOVQ 1200(RSP), F4
-	fmul(2,4,2)
-	fadd(2,3,2)
+	fmul(4,28,20)
+	fadd(3,3,4)
+	fadd(1,1,3)
+	fmul(3,9,14)
+	fmul(4,27,21)
+	fadd(3,3,4)
+	fmul(4,30,19)
+	fadd(3,3,4)
+	fadd(1,1,3)
+	fmul(3,10,2)
+	fmul(4,6,15)
+	fadd(3,3,4)
+	fmul(4,0,31)
+	fadd(3,3,4)
+	fmul(4,10,26)
+	fmul(5,6,29)
+	fadd(4,4,5)
+	fmul(0,0,8)
+	fadd(0,4,0)
+	FMOVQ F1, 4608(R20)
+	FMOVQ F3, 4672(R20)
+	FMOVQ F0, 4736(R20)
+	FMOVQ 1168(RSP), F0
+	fmul(0,0,13)
+	FMOVQ 1184(RSP), F1
+	fmul(1,1,17)
+	fadd(0,0,1)
+	FMOVQ 1200(RSP), F1
+	FMOVQ 816(RSP), F3
+	fmul(1,1,3)
+	fadd(0,0,1)
+	FMOVQ 1248(RSP), F1
+	fmul(1,1,13)
+	PRFM 4352(R26), PLDL1KEEP
+	FMOVQ 1216(RSP), F4
+	fmul(4,4,17)
+	fadd(1,1,4)
+	FMOVQ 1232(RSP), F4
+	fmul(4,4,3)
+	fadd(1,1,4)
+	FMOVQ 1312(RSP), F4
+	fmul(4,4,13)
+	FMOVQ 1280(RSP), F5
+	fmul(5,5,17)
+	fadd(4,4,5)
+	FMOVQ 1296(RSP), F5
+	fmul(3,5,3)
+	fadd(3,4,3)
 	FMOVQ F0, 4800(R20)
 	FMOVQ F1, 4864(R20)
-	FMOVQ F2, 4928(R20)
-	FMOVQ 560(RSP), F0
-	FMOVQ 464(R24), F1
+	FMOVQ F3, 4928(R20)
+	FMOVQ 928(RSP), F0
+	FMOVQ 176(R24), F1
 	fmul(1,0,1)
-	FMOVQ 480(RSP), F2
-	fdiv(1,2,1)
+	FMOVQ 656(RSP), F3
+	fdiv(1,3,1)
 	FMOVQ F1, 3456(R20)
 	FMOVQ 128(R20), F1
-	FMOVQ 272(RSP), F2
-	fmul(3,1,2)
-	FMOVQ 192(R20), F4
+	FMOVQ 272(RSP), F3
+	fmul(4,1,3)
+	FMOVQ 192(R20), F5
 	FMOVQ 288(RSP), F6
-	fmul(7,4,6)
-	fadd(3,3,7)
+	fmul(7,5,6)
+	fadd(4,4,7)
 	FMOVQ 256(R20), F7
-	FMOVQ 304(RSP), F8
-	fmul(10,7,8)
-	fadd(3,3,10)
-	fabs(10,3)
-	fcmlt0(3,3)
-	FLDPQ 512(RSP), (F11, F12)
-	bsl(3,11,12)
+	FMOVQ 304(RSP), F9
+	fmul(10,7,9)
+	fadd(4,4,10)
+	fabs(10,4)
+	fcmlt0(4,4)
+	FMOVQ 736(RSP), F11
+	FMOVQ 912(RSP), F12
+	bsl(4,11,12)
 	FMOVQ 112(R24), F11
-	fdiv(12,11,3)
-	FMOVQ 208(R24), F14
-	fcmgt(3,3,14)
-	PRFM 4352(R26), PLDL1KEEP
-	and16b(3,12,3)
-	fmul(3,10,3)
-	FMOVQ F3, 3520(R20)
-	fmul(2,2,2)
-	fmul(3,6,6)
-	fadd(2,2,3)
-	fmul(3,8,8)
-	fadd(2,2,3)
-	fsqrt(2,2)
-	fdiv(0,0,2)
+	fdiv(12,11,4)
+	FMOVQ 192(R24), F13
+	fcmgt(4,4,13)
+	and16b(4,12,4)
+	fmul(4,10,4)
+	FMOVQ F4, 3520(R20)
+	fmul(3,3,3)
+	fmul(4,6,6)
+	fadd(3,3,4)
+	fmul(4,9,9)
+	fadd(3,3,4)
+	fsqrt(3,3)
+	fdiv(0,0,3)
 	fsqrt(0,0)
 	fminnm(0,0,11)
-	FMOVQ 96(RSP), F2
-	fadd(0,2,0)
-	fdiv(0,2,0)
+	FMOVQ 48(RSP), F3
+	fadd(0,3,0)
+	fdiv(0,3,0)
 	FMOVQ F0, 3584(R20)
-	FMOVQ 416(RSP), F0
+	FMOVQ 496(RSP), F0
 	FMOVQ F0, 3648(R20)
-	FMOVQ 432(RSP), F0
+	FMOVQ 512(RSP), F0
 	FMOVQ F0, 3712(R20)
-	FMOVQ 576(RSP), F0
+	FMOVQ 624(RSP), F0
 	FMOVQ F0, 3776(R20)
 	MOVD velocities+48(FP), R16
-	FMOVQ 544(RSP), F0
+	FMOVQ 784(RSP), F0
 	smov(0,0,0)
 	ADD R0<<5, R16, R0
 	smov(1,0,1)
@@ -16401,52 +16959,53 @@ next:
 	ADD R2<<5, R16, R2
 	smov(3,0,3)
 	ADD R3<<5, R16, R3
-	FLDPQ 0(R0), (F2, F3)
-	FLDPQ 0(R1), (F6, F8)
+	FLDPQ 0(R0), (F3, F4)
+	FLDPQ 0(R1), (F6, F9)
 	FLDPQ 0(R2), (F10, F11)
-	FLDPQ 0(R3), (F12, F14)
-	zip1(0,2,6)
-	zip1(15,10,12)
-	zip2(2,2,6)
+	FLDPQ 0(R3), (F12, F13)
+	zip1(0,3,6)
+	zip1(14,10,12)
+	zip2(3,3,6)
 	zip2(6,10,12)
-	zip1d(10,0,15)
-	zip2d(0,0,15)
-	zip1d(2,2,6)
-	zip1(6,3,8)
-	zip1(12,11,14)
-	zip2(3,3,8)
-	zip2(8,11,14)
+	zip1d(10,0,14)
+	zip2d(0,0,14)
+	zip1d(3,3,6)
+	zip1(6,4,9)
+	zip1(12,11,13)
+	zip2(4,4,9)
+	zip2(9,11,13)
 	zip1d(11,6,12)
 	zip2d(6,6,12)
-	zip1d(3,3,8)
+	zip1d(4,4,9)
 	MOVD velocities+48(FP), R16
-	FMOVQ 400(RSP), F8
-	smov(0,8,0)
+	FMOVQ 560(RSP), F9
+	smov(0,9,0)
 	ADD R0<<5, R16, R0
-	smov(1,8,1)
+	smov(1,9,1)
 	ADD R1<<5, R16, R1
-	smov(2,8,2)
+	smov(2,9,2)
 	ADD R2<<5, R16, R2
-	smov(3,8,3)
+	smov(3,9,3)
 	ADD R3<<5, R16, R3
-	FLDPQ 0(R0), (F12, F14)
-	FLDPQ 0(R1), (F15, F16)
+	FLDPQ 0(R0), (F12, F13)
+	FLDPQ 0(R1), (F14, F16)
 	FLDPQ 0(R2), (F17, F18)
 	FLDPQ 0(R3), (F19, F20)
-	zip1(8,12,15)
+	zip1(9,12,14)
 	zip1(21,17,19)
-	zip2(12,12,15)
-	zip2(15,17,19)
-	zip1d(17,8,21)
-	zip2d(8,8,21)
-	zip1d(12,12,15)
-	zip1(15,14,16)
+	zip2(12,12,14)
+	zip2(14,17,19)
+	zip1d(17,9,21)
+	zip2d(9,9,21)
+	zip1d(12,12,14)
+	zip1(14,13,16)
 	zip1(19,18,20)
-	zip2(14,14,16)
+	zip2(13,13,16)
+	PRFM 4608(R26), PLDL1KEEP
 	zip2(16,18,20)
-	zip1d(18,15,19)
-	zip2d(15,15,19)
-	zip1d(14,14,16)
+	zip1d(18,14,19)
+	zip2d(14,14,19)
+	zip1d(13,13,16)
 	FMOVQ 5120(R20), F16
 	FMOVQ 5184(R20), F19
 	fmul(19,16,19)
@@ -16459,158 +17018,157 @@ next:
 	FMOVQ 5568(R20), F21
 	fmul(20,20,21)
 	fadd(16,16,20)
-	FMOVQ 608(RSP), F20
+	FMOVQ 528(RSP), F20
 	fmul(21,1,20)
-	fmul(22,4,20)
+	fmul(22,5,20)
 	fmul(20,7,20)
 	FMOVQ 3072(R20), F23
-	fmul(24,5,23)
-	fmul(25,13,23)
-	fmul(23,28,23)
-	PRFM 4608(R26), PLDL1KEEP
-	FMOVQ 3136(R20), F29
-	fmul(30,29,26)
-	fadd(24,24,30)
-	fmul(30,29,27)
-	fadd(25,25,30)
-	fmul(29,29,9)
-	fadd(23,23,29)
+	fmul(24,2,23)
+	fmul(25,15,23)
+	fmul(23,31,23)
+	FMOVQ 3136(R20), F27
+	fmul(28,27,26)
+	fadd(24,24,28)
+	fmul(28,27,29)
+	fadd(25,25,28)
+	fmul(27,27,8)
+	fadd(23,23,27)
 	fadd(21,21,24)
 	fadd(22,22,25)
 	fadd(20,20,23)
 	FMOVQ 768(R20), F23
 	fmul(24,23,20)
 	FMOVQ 832(R20), F25
-	fmul(29,25,22)
-	fsub(24,24,29)
+	fmul(27,25,22)
+	fsub(24,24,27)
 	fmul(25,25,21)
-	FMOVQ 704(R20), F29
-	fmul(30,29,20)
-	fsub(25,25,30)
-	fmul(29,29,22)
+	FMOVQ 704(R20), F27
+	fmul(28,27,20)
+	fsub(25,25,28)
+	fmul(27,27,22)
 	fmul(23,23,21)
-	fsub(23,29,23)
-	FMOVQ 960(R20), F29
-	fmul(30,29,20)
-	FMOVQ 1024(R20), F31
-	FMOVQ F14, 608(RSP)
-	fmul(14,31,22)
-	fsub(14,30,14)
-	fmul(30,31,21)
-	FMOVQ 896(R20), F31
-	FMOVQ F15, 400(RSP)
-	fmul(15,31,20)
-	fsub(15,30,15)
-	fmul(30,31,22)
-	fmul(29,29,21)
-	fsub(29,30,29)
-	fmul(5,5,19)
-	fmul(13,13,19)
-	fmul(19,28,19)
+	fsub(23,27,23)
+	FMOVQ 960(R20), F27
+	fmul(28,27,20)
+	FMOVQ 1024(R20), F30
+	FMOVQ F13, 528(RSP)
+	fmul(13,30,22)
+	fsub(13,28,13)
+	fmul(28,30,21)
+	FMOVQ 896(R20), F30
+	FMOVQ F14, 560(RSP)
+	fmul(14,30,20)
+	fsub(14,28,14)
+	fmul(28,30,22)
+	fmul(27,27,21)
+	fsub(27,28,27)
+	fmul(2,2,19)
+	fmul(15,15,19)
+	fmul(19,31,19)
 	fmul(26,16,26)
-	fadd(5,5,26)
-	fmul(26,16,27)
-	fadd(13,13,26)
-	fmul(9,16,9)
-	fadd(9,19,9)
+	fadd(2,2,26)
+	fmul(26,16,29)
+	fadd(15,15,26)
+	fmul(8,16,8)
+	fadd(8,19,8)
 	FMOVQ 3200(R20), F16
 	FMOVQ 3968(R20), F19
 	fmul(16,16,19)
 	fmul(1,16,1)
-	fadd(1,5,1)
-	fmul(4,16,4)
-	fadd(4,13,4)
+	fadd(1,2,1)
+	fmul(2,16,5)
+	fadd(2,15,2)
 	fmul(5,16,7)
-	fadd(5,9,5)
+	fadd(5,8,5)
 	fadd(7,24,1)
-	fadd(9,25,4)
-	fadd(13,23,5)
-	fadd(1,14,1)
-	fadd(4,15,4)
-	fadd(5,29,5)
-	FMOVQ 1088(R20), F14
-	fmul(14,21,14)
-	FMOVQ 1152(R20), F15
-	fmul(15,22,15)
+	fadd(8,25,2)
+	fadd(15,23,5)
+	fadd(1,13,1)
+	fadd(2,14,2)
+	fadd(5,27,5)
+	FMOVQ 1088(R20), F13
+	fmul(13,21,13)
+	FMOVQ 1152(R20), F14
+	fmul(14,22,14)
 	FMOVQ 1216(R20), F16
 	fmul(16,20,16)
-	fsub(10,10,14)
-	fsub(0,0,15)
-	fsub(2,2,16)
-	FMOVQ 1280(R20), F14
-	fmul(14,21,14)
-	FMOVQ 1344(R20), F15
-	fmul(15,22,15)
+	fsub(10,10,13)
+	fsub(0,0,14)
+	fsub(3,3,16)
+	FMOVQ 1280(R20), F13
+	fmul(13,21,13)
+	FMOVQ 1344(R20), F14
+	fmul(14,22,14)
 	FMOVQ 1408(R20), F16
 	fmul(16,20,16)
-	fadd(14,17,14)
-	fadd(8,8,15)
+	fadd(13,17,13)
+	fadd(9,9,14)
 	fadd(12,12,16)
-	FMOVQ 1472(R20), F15
-	fmul(15,7,15)
+	PRFM 3584(R26), PLDL1KEEP
+	FMOVQ 1472(R20), F14
+	fmul(14,7,14)
 	FMOVQ 1664(R20), F16
-	fmul(17,9,16)
-	fadd(15,15,17)
+	fmul(17,8,16)
+	fadd(14,14,17)
 	FMOVQ 1728(R20), F17
-	fmul(19,13,17)
-	fadd(15,15,19)
+	fmul(19,15,17)
+	fadd(14,14,19)
 	fmul(16,7,16)
 	FMOVQ 1536(R20), F19
-	fmul(19,9,19)
+	fmul(19,8,19)
 	fadd(16,16,19)
 	FMOVQ 1792(R20), F19
-	fmul(20,13,19)
+	fmul(20,15,19)
 	fadd(16,16,20)
-	PRFM 3584(R26), PLDL1KEEP
 	fmul(7,7,17)
-	fmul(9,9,19)
-	fadd(7,7,9)
-	FMOVQ 1600(R20), F9
-	fmul(9,13,9)
-	fadd(7,7,9)
-	fsub(9,11,15)
+	fmul(8,8,19)
+	fadd(7,7,8)
+	FMOVQ 1600(R20), F8
+	fmul(8,15,8)
+	fadd(7,7,8)
+	fsub(8,11,14)
 	fsub(6,6,16)
-	fsub(3,3,7)
+	fsub(4,4,7)
 	FMOVQ 1856(R20), F7
 	fmul(7,1,7)
 	FMOVQ 2048(R20), F11
-	fmul(13,4,11)
-	fadd(7,7,13)
-	FMOVQ 2112(R20), F13
-	fmul(15,5,13)
+	fmul(14,2,11)
+	fadd(7,7,14)
+	FMOVQ 2112(R20), F14
+	fmul(15,5,14)
 	fadd(7,7,15)
 	fmul(11,1,11)
 	FMOVQ 1920(R20), F15
-	fmul(15,4,15)
+	fmul(15,2,15)
 	fadd(11,11,15)
 	FMOVQ 2176(R20), F15
 	fmul(16,5,15)
 	fadd(11,11,16)
-	fmul(1,1,13)
-	fmul(4,4,15)
-	fadd(1,1,4)
-	FMOVQ 1984(R20), F4
-	fmul(4,5,4)
-	fadd(1,1,4)
-	fadd(4,18,7)
-	FMOVQ 400(RSP), F5
+	fmul(1,1,14)
+	fmul(2,2,15)
+	fadd(1,1,2)
+	FMOVQ 1984(R20), F2
+	fmul(2,5,2)
+	fadd(1,1,2)
+	fadd(2,18,7)
+	FMOVQ 560(RSP), F5
 	fadd(5,5,11)
-	FMOVQ 608(RSP), F7
+	FMOVQ 528(RSP), F7
 	fadd(1,7,1)
 	FMOVQ 192(R19), F7
-	FMOVQ 384(RSP), F11
+	FMOVQ 480(RSP), F11
 	orn(7,7,11)
-	FMOVQ 64(R24), F13
-	smax(7,7,13)
+	FMOVQ 64(R24), F14
+	smax(7,7,14)
 	zip1(15,10,0)
 	movi0(16)
-	zip1(17,2,16)
+	zip1(17,3,16)
 	zip2(0,10,0)
-	zip2(2,2,16)
-	zip1(10,9,6)
-	zip1(18,3,16)
-	zip2(6,9,6)
 	zip2(3,3,16)
+	zip1(10,8,6)
+	zip1(18,4,16)
+	zip2(6,8,6)
+	zip2(4,4,16)
 	MOVD velocities+48(FP), R16
 	ADD $16, RSP, R17
 	smov(0,7,0)
@@ -16627,24 +17185,24 @@ next:
 	CSEL HS, R17, R3, R3
 	FSTPD (F15, F17), 0(R0)
 	FSTPD (F10, F18), 16(R0)
-	zip2d(9,15,17)
+	zip2d(8,15,17)
 	zip2d(10,10,18)
-	FSTPQ (F9, F10), 0(R1)
-	FSTPD (F0, F2), 0(R2)
-	FSTPD (F6, F3), 16(R2)
-	zip2d(0,0,2)
-	zip2d(2,6,3)
-	FSTPQ (F0, F2), 0(R3)
+	FSTPQ (F8, F10), 0(R1)
+	FSTPD (F0, F3), 0(R2)
+	FSTPD (F6, F4), 16(R2)
+	zip2d(0,0,3)
+	zip2d(3,6,4)
+	FSTPQ (F0, F3), 0(R3)
 	FMOVQ 256(R19), F0
 	orn(0,0,11)
-	smax(0,0,13)
-	zip1(2,14,8)
-	zip1(3,12,16)
-	zip2(6,14,8)
+	smax(0,0,14)
+	zip1(3,13,9)
+	zip1(4,12,16)
+	zip2(6,13,9)
 	zip2(7,12,16)
-	zip1(8,4,5)
+	zip1(8,2,5)
 	zip1(9,1,16)
-	zip2(4,4,5)
+	zip2(2,2,5)
 	zip2(1,1,16)
 	MOVD velocities+48(FP), R16
 	ADD $16, RSP, R17
@@ -16660,16 +17218,16 @@ next:
 	smov(3,0,3)
 	ADDS R3<<5, R16, R3
 	CSEL HS, R17, R3, R3
-	FSTPD (F2, F3), 0(R0)
+	FSTPD (F3, F4), 0(R0)
 	FSTPD (F8, F9), 16(R0)
-	zip2d(2,2,3)
-	zip2d(3,8,9)
-	FSTPQ (F2, F3), 0(R1)
+	zip2d(3,3,4)
+	zip2d(4,8,9)
+	FSTPQ (F3, F4), 0(R1)
 	FSTPD (F6, F7), 0(R2)
-	FSTPD (F4, F1), 16(R2)
-	zip2d(2,6,7)
-	zip2d(1,4,1)
-	FSTPQ (F2, F1), 0(R3)
+	FSTPD (F2, F1), 16(R2)
+	zip2d(3,6,7)
+	zip2d(1,2,1)
+	FSTPQ (F3, F1), 0(R3)
 	SUBS $4, R23
 	BLE done
 	ADD $16, R19
@@ -31253,82 +31811,83 @@ SPLAT(prepareContacts4Constants,80,0xffffffff)
 SPLAT(prepareContacts4Constants,96,0x2b8cbccc)
 SPLAT(prepareContacts4Constants,112,0x3ca3d70a)
 SPLAT(prepareContacts4Constants,128,0x70c9f2ca)
-SPLAT(prepareContacts4Constants,144,0x3b83126f)
-SPLAT(prepareContacts4Constants,160,0x80000000)
-SPLAT(prepareContacts4Constants,176,0xbf800000)
-SPLAT(prepareContacts4Constants,192,0x3f000000)
-SPLAT(prepareContacts4Constants,208,0x3d800000)
-SPLAT(prepareContacts4Constants,224,0xda24260)
-SPLAT(prepareContacts4Constants,240,0x3)
-SPLAT(prepareContacts4Constants,256,0xbe000000)
-SPLAT(prepareContacts4Constants,272,0xbe800000)
-SPLAT(prepareContacts4Constants,288,0x40200000)
-SPLAT(prepareContacts4Constants,304,0x2)
-SPLAT(prepareContacts4Constants,320,0x4)
-SPLAT(prepareContacts4Constants,336,0x8)
-SPLAT(prepareContacts4Constants,352,0x3e4ccccd)
-SPLAT(prepareContacts4Constants,368,0x40000000)
-SPLAT(prepareContacts4Constants,384,0x42400000)
-SPLAT(prepareContacts4Constants,400,0x43800000)
-SPLAT(prepareContacts4Constants,416,0x44000000)
-SPLAT(prepareContacts4Constants,432,0x42000000)
-SPLAT(prepareContacts4Constants,448,0x3e19999a)
-SPLAT(prepareContacts4Constants,464,0x41000000)
-SPLAT(prepareContacts4Constants,480,0x40400000)
-SPLAT(prepareContacts4Constants,496,0x3d23d70a)
-SPLAT(prepareContacts4Constants,512,0x3e800000)
-SPLAT(prepareContacts4Constants,528,0x41800000)
-SPLAT(prepareContacts4Constants,544,0x49742400)
-SPLAT(prepareContacts4Constants,560,0x3f80624e)
-SPLAT(prepareContacts4Constants,576,0x322bcc77)
-SPLAT(prepareContacts4Constants,592,0x358637bd)
-SPLAT(prepareContacts4Constants,608,0x3f333333)
-SPLAT(prepareContacts4Constants,624,0x3db851ec)
-GLOBL prepareContacts4Constants<>(SB), RODATA|NOPTR, $640
-TEXT ·PrepareContacts4NEON(SB), 0, $1448-72
+SPLAT(prepareContacts4Constants,144,0x80000000)
+SPLAT(prepareContacts4Constants,160,0x3f000000)
+SPLAT(prepareContacts4Constants,176,0x3e800000)
+SPLAT(prepareContacts4Constants,192,0x3d23d70a)
+SPLAT(prepareContacts4Constants,208,0xda24260)
+SPLAT(prepareContacts4Constants,224,0xbf800000)
+SPLAT(prepareContacts4Constants,240,0x3e000000)
+SPLAT(prepareContacts4Constants,256,0x3b83126f)
+SPLAT(prepareContacts4Constants,272,0x3d800000)
+SPLAT(prepareContacts4Constants,288,0x3)
+SPLAT(prepareContacts4Constants,304,0xbe000000)
+SPLAT(prepareContacts4Constants,320,0xbe800000)
+SPLAT(prepareContacts4Constants,336,0x40200000)
+SPLAT(prepareContacts4Constants,352,0x2)
+SPLAT(prepareContacts4Constants,368,0x4)
+SPLAT(prepareContacts4Constants,384,0x8)
+SPLAT(prepareContacts4Constants,400,0x3e4ccccd)
+SPLAT(prepareContacts4Constants,416,0x40000000)
+SPLAT(prepareContacts4Constants,432,0x42400000)
+SPLAT(prepareContacts4Constants,448,0x43800000)
+SPLAT(prepareContacts4Constants,464,0x44000000)
+SPLAT(prepareContacts4Constants,480,0x42000000)
+SPLAT(prepareContacts4Constants,496,0x3e19999a)
+SPLAT(prepareContacts4Constants,512,0x41000000)
+SPLAT(prepareContacts4Constants,528,0x40400000)
+SPLAT(prepareContacts4Constants,544,0x41800000)
+SPLAT(prepareContacts4Constants,560,0x49742400)
+SPLAT(prepareContacts4Constants,576,0x3f80624e)
+SPLAT(prepareContacts4Constants,592,0x322bcc77)
+SPLAT(prepareContacts4Constants,608,0x358637bd)
+SPLAT(prepareContacts4Constants,624,0x3f333333)
+SPLAT(prepareContacts4Constants,640,0x3db851ec)
+GLOBL prepareContacts4Constants<>(SB), RODATA|NOPTR, $656
+TEXT ·PrepareContacts4NEON(SB), 0, $1544-72
 	MOVD count+0(FP), R23
 	MOVD $prepareContacts4Constants<>(SB), R24
 	MOVD ZR, R25
 	MOVD plans+8(FP), R19
 	MOVD contacts+16(FP), R20
 	MOVD step+64(FP), R16
-	FMOVS 140(R16), F0
-	VDUP V0.S[0], V0.S4
-	FMOVQ F0, 48(RSP)
-	FMOVS 144(R16), F0
-	VDUP V0.S[0], V0.S4
-	FMOVQ F0, 64(RSP)
-	FMOVS 148(R16), F0
-	VDUP V0.S[0], V0.S4
-	FMOVQ F0, 80(RSP)
 	FMOVS 12(R16), F0
 	VDUP V0.S[0], V0.S4
+	FMOVQ F0, 48(RSP)
+	FMOVS 16(R16), F0
+	VDUP V0.S[0], V0.S4
+	FMOVQ F0, 64(RSP)
+	FMOVS 140(R16), F0
+	VDUP V0.S[0], V0.S4
+	FMOVQ F0, 80(RSP)
+	FMOVS 144(R16), F0
+	VDUP V0.S[0], V0.S4
 	FMOVQ F0, 96(RSP)
-	FMOVS 152(R16), F0
+	FMOVS 148(R16), F0
 	VDUP V0.S[0], V0.S4
 	FMOVQ F0, 112(RSP)
-	FMOVS 68(R16), F0
+	FMOVS 152(R16), F0
 	VDUP V0.S[0], V0.S4
 	FMOVQ F0, 128(RSP)
-	FMOVS 72(R16), F0
+	FMOVS 68(R16), F0
 	VDUP V0.S[0], V0.S4
 	FMOVQ F0, 144(RSP)
-	FMOVS 56(R16), F0
+	FMOVS 72(R16), F0
 	VDUP V0.S[0], V0.S4
 	FMOVQ F0, 160(RSP)
-	FMOVS 60(R16), F0
+	FMOVS 56(R16), F0
 	VDUP V0.S[0], V0.S4
 	FMOVQ F0, 176(RSP)
-	FMOVS 116(R16), F0
+	FMOVS 60(R16), F0
 	VDUP V0.S[0], V0.S4
 	FMOVQ F0, 192(RSP)
-	FMOVS 120(R16), F0
+	FMOVS 116(R16), F0
 	VDUP V0.S[0], V0.S4
 	FMOVQ F0, 208(RSP)
-	FMOVS 124(R16), F0
+	FMOVS 120(R16), F0
 	VDUP V0.S[0], V0.S4
 	FMOVQ F0, 224(RSP)
-	FMOVS 16(R16), F0
+	FMOVS 124(R16), F0
 	VDUP V0.S[0], V0.S4
 	FMOVQ F0, 240(RSP)
 	FMOVS 20(R16), F0
@@ -31462,7 +32021,6 @@ next:
 	FMOVQ 48(R5), F8
 	FMOVQ 48(R6), F11
 	FMOVQ 48(R7), F12
-	PRFM 256(R26), PLDL1KEEP
 	zip1(14,7,8)
 	zip1(15,11,12)
 	zip2(7,7,8)
@@ -31471,780 +32029,1072 @@ next:
 	zip2d(12,14,15)
 	zip1d(14,7,8)
 	zip2d(7,7,8)
+	PRFM 256(R26), PLDL1KEEP
 	FMOVQ 0(R19), F8
-	and16b(8,8,0)
-	smax(8,8,2)
-	FMOVQ 48(R24), F15
-	mul4s(8,8,15)
+	and16b(15,8,0)
+	smax(15,15,2)
+	FMOVQ 48(R24), F16
+	mul4s(15,15,16)
 	MOVD manifolds+24(FP), R16
-	smov(8,8,0)
+	smov(8,15,0)
 	ADD R8<<5, R16, R8
-	smov(9,8,1)
+	smov(9,15,1)
 	ADD R9<<5, R16, R9
-	smov(10,8,2)
+	smov(10,15,2)
 	ADD R10<<5, R16, R10
-	smov(11,8,3)
+	smov(11,15,3)
 	ADD R11<<5, R16, R11
-	FMOVQ 64(R8), F15
-	FMOVQ 64(R9), F16
-	FMOVQ 64(R10), F18
-	FMOVQ 64(R11), F19
-	zip1(20,15,16)
-	zip1(21,18,19)
-	zip2(15,15,16)
-	zip2(16,18,19)
-	zip1d(18,20,21)
-	zip2d(19,20,21)
-	zip1d(20,15,16)
-	zip2d(15,15,16)
-	fmul(16,12,20)
-	fmul(21,14,19)
-	fsub(16,16,21)
-	fmul(21,14,18)
-	fmul(22,11,20)
-	fsub(21,21,22)
-	fmul(22,11,19)
-	fmul(23,12,18)
-	fsub(22,22,23)
-	fadd(16,16,16)
-	fadd(21,21,21)
-	fadd(22,22,22)
-	fmul(23,7,16)
-	fadd(18,18,23)
-	fmul(23,7,21)
-	fadd(19,19,23)
-	fmul(23,7,22)
-	fadd(20,20,23)
-	fmul(23,12,22)
-	fmul(24,14,21)
+	FMOVQ 64(R8), F18
+	FMOVQ 64(R9), F19
+	FMOVQ 64(R10), F20
+	FMOVQ 64(R11), F21
+	zip1(22,18,19)
+	zip1(23,20,21)
+	zip2(18,18,19)
+	zip2(19,20,21)
+	zip1d(20,22,23)
+	zip2d(21,22,23)
+	zip1d(22,18,19)
+	zip2d(18,18,19)
+	fmul(19,12,22)
+	fmul(23,14,21)
+	fsub(19,19,23)
+	fmul(23,14,20)
+	fmul(24,11,22)
 	fsub(23,23,24)
-	fmul(24,14,16)
-	fmul(22,11,22)
-	fsub(22,24,22)
-	fmul(21,11,21)
-	fmul(16,12,16)
-	fsub(16,21,16)
-	fadd(18,18,23)
-	fadd(19,19,22)
-	fadd(16,20,16)
-	FMOVQ 48(R0), F20
-	FMOVQ 48(R1), F21
-	FMOVQ 48(R2), F22
-	FMOVQ 48(R3), F23
-	zip1(24,20,21)
-	zip1(25,22,23)
-	zip2(20,20,21)
-	zip2(21,22,23)
-	zip1d(22,24,25)
-	zip2d(23,24,25)
-	zip1d(24,20,21)
-	zip2d(20,20,21)
-	fadd(21,22,22)
-	fadd(25,23,23)
-	fadd(26,24,24)
-	fmul(27,21,22)
-	fmul(28,25,22)
-	fmul(22,26,22)
-	fmul(29,25,23)
-	PRFM 512(R26), PLDL1KEEP
-	fmul(23,26,23)
-	fmul(24,26,24)
-	fmul(21,21,20)
-	fmul(25,25,20)
-	fmul(20,26,20)
-	fadd(26,29,24)
-	FMOVQ 64(R24), F30
-	fsub(26,30,26)
-	fadd(31,28,20)
-	FMOVQ F9, 320(RSP)
-	fsub(9,22,25)
-	fsub(20,28,20)
-	fadd(24,27,24)
-	fsub(24,30,24)
-	fadd(28,23,21)
+	fmul(24,11,21)
+	fmul(25,12,20)
+	fsub(24,24,25)
+	fadd(19,19,19)
+	fadd(23,23,23)
+	fadd(24,24,24)
+	fmul(25,7,19)
+	fadd(20,20,25)
+	fmul(25,7,23)
+	fadd(21,21,25)
+	fmul(25,7,24)
 	fadd(22,22,25)
-	fsub(21,23,21)
-	fadd(23,27,29)
-	fsub(23,30,23)
-	FMOVQ 0(R8), F25
-	FMOVQ 0(R9), F27
-	FMOVQ 0(R10), F29
-	FMOVQ F10, 336(RSP)
-	FMOVQ 0(R11), F10
-	FMOVQ F13, 352(RSP)
-	zip1(13,25,27)
-	FMOVQ F17, 368(RSP)
-	zip1(17,29,10)
-	zip2(25,25,27)
-	zip2(10,29,10)
-	zip1d(27,13,17)
-	zip2d(13,13,17)
-	zip1d(17,25,10)
-	zip2d(10,25,10)
-	fmul(25,27,26)
-	fmul(29,13,20)
-	fadd(25,25,29)
-	fmul(29,17,22)
-	fadd(25,25,29)
-	fmul(29,27,31)
-	FMOVQ F0, 384(RSP)
-	fmul(0,13,24)
-	fadd(0,29,0)
-	fmul(29,17,21)
-	fadd(0,0,29)
-	fmul(27,27,9)
-	fmul(13,13,28)
-	fadd(13,27,13)
-	fmul(17,17,23)
-	fadd(13,13,17)
-	fmul(17,18,3)
-	fmul(27,19,5)
-	fadd(17,17,27)
-	fmul(27,16,6)
-	fadd(17,17,27)
-	fadd(10,10,17)
-	fmul(27,18,25)
-	fmul(29,19,0)
-	fadd(27,27,29)
-	fmul(29,16,13)
-	fadd(27,27,29)
-	fadd(10,10,27)
-	fmul(27,15,18)
-	fsub(25,25,27)
-	fmul(29,15,19)
-	fsub(0,0,29)
-	FMOVQ F15, 400(RSP)
-	fmul(15,15,16)
-	fsub(13,13,15)
-	FMOVQ F6, 416(RSP)
-	FMOVQ 16(R8), F6
-	FMOVQ F5, 432(RSP)
-	FMOVQ 16(R9), F5
-	FMOVQ F3, 448(RSP)
-	FMOVQ 16(R10), F3
-	FMOVQ F7, 464(RSP)
+	fmul(25,12,24)
+	fmul(26,14,23)
+	fsub(25,25,26)
+	fmul(26,14,19)
+	fmul(24,11,24)
+	fsub(24,26,24)
+	fmul(23,11,23)
+	fmul(19,12,19)
+	fsub(19,23,19)
+	fadd(20,20,25)
+	fadd(21,21,24)
+	fadd(19,22,19)
+	FMOVQ 48(R0), F22
+	FMOVQ 48(R1), F23
+	FMOVQ 48(R2), F24
+	FMOVQ 48(R3), F25
+	zip1(26,22,23)
+	zip1(27,24,25)
+	zip2(22,22,23)
+	zip2(23,24,25)
+	zip1d(24,26,27)
+	zip2d(25,26,27)
+	zip1d(26,22,23)
+	zip2d(22,22,23)
+	fadd(23,24,24)
+	fadd(27,25,25)
+	fadd(28,26,26)
+	fmul(29,23,24)
+	fmul(30,27,24)
+	fmul(24,28,24)
+	fmul(31,27,25)
+	fmul(25,28,25)
+	fmul(26,28,26)
+	fmul(23,23,22)
+	fmul(27,27,22)
+	fmul(22,28,22)
+	fadd(28,31,26)
+	FMOVQ F9, 416(RSP)
+	FMOVQ 64(R24), F9
+	fsub(28,9,28)
+	FMOVQ F10, 432(RSP)
+	fadd(10,30,22)
+	FMOVQ F13, 448(RSP)
+	fsub(13,24,27)
+	fsub(22,30,22)
+	fadd(26,29,26)
+	fsub(26,9,26)
+	fadd(30,25,23)
+	fadd(24,24,27)
+	fsub(23,25,23)
+	PRFM 512(R26), PLDL1KEEP
+	fadd(25,29,31)
+	fsub(25,9,25)
+	FMOVQ 0(R8), F27
+	FMOVQ 0(R9), F29
+	FMOVQ 0(R10), F31
+	FMOVQ F17, 464(RSP)
+	FMOVQ 0(R11), F17
+	zip1(16,27,29)
+	zip1(8,31,17)
+	zip2(27,27,29)
+	zip2(17,31,17)
+	zip1d(29,16,8)
+	zip2d(8,16,8)
+	zip1d(16,27,17)
+	zip2d(17,27,17)
+	fmul(27,29,28)
+	fmul(31,8,22)
+	fadd(27,27,31)
+	fmul(31,16,24)
+	fadd(27,27,31)
+	fmul(31,29,10)
+	FMOVQ F0, 480(RSP)
+	fmul(0,8,26)
+	fadd(0,31,0)
+	fmul(31,16,23)
+	fadd(0,0,31)
+	fmul(29,29,13)
+	fmul(8,8,30)
+	fadd(8,29,8)
+	fmul(16,16,25)
+	fadd(8,8,16)
+	fmul(16,20,3)
+	fmul(29,21,5)
+	fadd(16,16,29)
+	fmul(29,19,6)
+	fadd(16,16,29)
+	fadd(17,17,16)
+	fmul(29,20,27)
+	fmul(31,21,0)
+	fadd(29,29,31)
+	fmul(31,19,8)
+	fadd(29,29,31)
+	fadd(17,17,29)
+	fmul(29,18,20)
+	fsub(27,27,29)
+	fmul(31,18,21)
+	fsub(0,0,31)
+	FMOVQ F6, 496(RSP)
+	fmul(6,18,19)
+	fsub(8,8,6)
+	FMOVQ F5, 512(RSP)
+	FMOVQ 16(R8), F5
+	FMOVQ F3, 528(RSP)
+	FMOVQ 16(R9), F3
+	FMOVQ F18, 544(RSP)
+	FMOVQ 16(R10), F18
+	FMOVQ F7, 560(RSP)
 	FMOVQ 16(R11), F7
-	FMOVQ F11, 480(RSP)
-	zip1(11,6,5)
-	FMOVQ F14, 496(RSP)
-	zip1(14,3,7)
-	zip2(5,6,5)
-	zip2(3,3,7)
-	zip1d(6,11,14)
-	zip2d(7,11,14)
-	zip1d(11,5,3)
+	FMOVQ F11, 576(RSP)
+	zip1(11,5,3)
+	FMOVQ F14, 592(RSP)
+	zip1(14,18,7)
+	zip2(3,5,3)
+	zip2(5,18,7)
+	zip1d(7,11,14)
+	zip2d(11,11,14)
+	zip1d(14,3,5)
+	zip2d(3,3,5)
+	fmul(5,7,28)
+	fmul(18,11,22)
+	fadd(5,5,18)
+	fmul(18,14,24)
+	fadd(5,5,18)
+	fmul(18,7,10)
+	FMOVQ F12, 608(RSP)
+	fmul(12,11,26)
+	fadd(12,18,12)
+	fmul(18,14,23)
+	fadd(12,12,18)
+	fmul(7,7,13)
+	fmul(11,11,30)
+	fadd(7,7,11)
+	fmul(11,14,25)
+	fadd(7,7,11)
+	fadd(3,3,16)
+	fmul(11,20,5)
+	fmul(14,21,12)
+	fadd(11,11,14)
+	fmul(14,19,7)
+	fadd(11,11,14)
+	fadd(3,3,11)
 	PRFM 768(R26), PLDL1KEEP
-	zip2d(3,5,3)
-	fmul(5,6,26)
-	fmul(14,7,20)
-	fadd(5,5,14)
-	fmul(14,11,22)
-	fadd(5,5,14)
-	fmul(14,6,31)
-	FMOVQ F12, 512(RSP)
-	fmul(12,7,24)
-	fadd(12,14,12)
-	fmul(14,11,21)
-	fadd(12,12,14)
-	fmul(6,6,9)
-	fmul(7,7,28)
-	fadd(6,6,7)
-	fmul(7,11,23)
-	fadd(6,6,7)
-	fadd(3,3,17)
-	fmul(7,18,5)
-	fmul(11,19,12)
-	fadd(7,7,11)
-	fmul(11,16,6)
-	fadd(7,7,11)
-	fadd(3,3,7)
-	fsub(5,5,27)
-	fsub(7,12,29)
-	fsub(6,6,15)
-	FMOVQ 32(R8), F11
-	FMOVQ 32(R9), F12
-	FMOVQ 32(R10), F14
+	fsub(5,5,29)
+	fsub(11,12,31)
+	fsub(7,7,6)
+	FMOVQ 32(R8), F12
+	FMOVQ 32(R9), F14
+	FMOVQ 32(R10), F18
 	FMOVQ 32(R11), F2
-	zip1(30,11,12)
-	FMOVQ F1, 528(RSP)
-	zip1(1,14,2)
-	zip2(11,11,12)
-	zip2(2,14,2)
-	zip1d(12,30,1)
-	zip2d(1,30,1)
-	zip1d(14,11,2)
-	zip2d(2,11,2)
-	fmul(11,12,26)
-	fmul(30,1,20)
-	fadd(11,11,30)
-	fmul(30,14,22)
-	fadd(11,11,30)
-	fmul(30,12,31)
-	FMOVQ F4, 544(RSP)
-	fmul(4,1,24)
-	fadd(4,30,4)
-	fmul(30,14,21)
-	fadd(4,4,30)
-	fmul(12,12,9)
-	fmul(1,1,28)
-	fadd(1,12,1)
-	fmul(12,14,23)
-	fadd(1,1,12)
-	fadd(2,2,17)
-	fmul(12,18,11)
-	fmul(14,19,4)
-	fadd(12,12,14)
-	fmul(14,16,1)
-	fadd(12,12,14)
-	fadd(2,2,12)
-	fsub(11,11,27)
-	fsub(4,4,29)
-	fsub(1,1,15)
+	zip1(9,12,14)
+	FMOVQ F1, 624(RSP)
+	zip1(1,18,2)
+	zip2(12,12,14)
+	zip2(2,18,2)
+	zip1d(14,9,1)
+	zip2d(1,9,1)
+	zip1d(9,12,2)
+	zip2d(2,12,2)
+	fmul(12,14,28)
+	fmul(18,1,22)
+	fadd(12,12,18)
+	fmul(18,9,24)
+	fadd(12,12,18)
+	fmul(18,14,10)
+	FMOVQ F4, 640(RSP)
+	fmul(4,1,26)
+	fadd(4,18,4)
+	fmul(18,9,23)
+	fadd(4,4,18)
+	fmul(14,14,13)
+	fmul(1,1,30)
+	fadd(1,14,1)
+	fmul(9,9,25)
+	fadd(1,1,9)
+	fadd(2,2,16)
+	fmul(9,20,12)
+	fmul(14,21,4)
+	fadd(9,9,14)
+	fmul(14,19,1)
+	fadd(9,9,14)
+	fadd(2,2,9)
+	fsub(9,12,29)
+	fsub(4,4,31)
+	fsub(1,1,6)
 	FMOVQ 48(R8), F12
 	FMOVQ 48(R9), F14
-	FMOVQ 48(R10), F30
-	FMOVQ F1, 560(RSP)
+	FMOVQ 48(R10), F18
+	FMOVQ F1, 656(RSP)
 	FMOVQ 48(R11), F1
-	FMOVQ F8, 576(RSP)
-	zip1(8,12,14)
-	FMOVQ F4, 592(RSP)
-	zip1(4,30,1)
+	FMOVQ F15, 672(RSP)
+	zip1(15,12,14)
+	FMOVQ F4, 688(RSP)
+	zip1(4,18,1)
 	zip2(12,12,14)
-	zip2(1,30,1)
-	zip1d(14,8,4)
-	zip2d(4,8,4)
-	zip1d(8,12,1)
-	PRFM 1024(R26), PLDL1KEEP
+	zip2(1,18,1)
+	zip1d(14,15,4)
+	zip2d(4,15,4)
+	zip1d(15,12,1)
 	zip2d(1,12,1)
-	fmul(12,14,26)
-	fmul(20,4,20)
-	fadd(12,12,20)
-	fmul(20,8,22)
-	fadd(12,12,20)
-	fmul(20,14,31)
-	fmul(22,4,24)
-	fadd(20,20,22)
-	fmul(21,8,21)
-	fadd(20,20,21)
-	fmul(9,14,9)
-	fmul(4,4,28)
-	fadd(4,9,4)
-	fmul(8,8,23)
-	fadd(4,4,8)
-	fadd(1,1,17)
-	fmul(8,18,12)
-	fmul(9,19,20)
-	fadd(8,8,9)
-	fmul(9,16,4)
-	fadd(8,8,9)
-	fadd(1,1,8)
-	fsub(8,12,27)
-	fsub(9,20,29)
-	fsub(4,4,15)
-	fcmgt(12,3,10)
-	bsl(12,10,3)
+	fmul(12,14,28)
+	fmul(18,4,22)
+	fadd(12,12,18)
+	fmul(18,15,24)
+	fadd(12,12,18)
+	fmul(10,14,10)
+	fmul(18,4,26)
+	fadd(10,10,18)
+	fmul(18,15,23)
+	fadd(10,10,18)
+	fmul(13,14,13)
+	fmul(4,4,30)
+	fadd(4,13,4)
+	fmul(13,15,25)
+	fadd(4,4,13)
+	fadd(1,1,16)
+	fmul(13,20,12)
+	fmul(14,21,10)
+	fadd(13,13,14)
+	fmul(14,19,4)
+	fadd(13,13,14)
+	fadd(1,1,13)
+	fsub(12,12,29)
+	fsub(10,10,31)
+	fsub(4,4,6)
+	fcmgt(13,3,17)
+	bsl(13,17,3)
 	fcmgt(14,1,2)
 	bsl(14,2,1)
-	fcmgt(15,14,12)
-	bsl(15,12,14)
-	fsub(12,5,25)
-	fsub(14,7,0)
-	fsub(17,6,13)
-	fmul(12,12,12)
+	PRFM 1024(R26), PLDL1KEEP
+	fcmgt(15,14,13)
+	bsl(15,13,14)
+	fsub(13,5,27)
+	fsub(14,11,0)
+	fsub(16,7,8)
+	fmul(13,13,13)
 	fmul(14,14,14)
-	fadd(12,12,14)
-	fmul(14,17,17)
-	fadd(12,12,14)
+	fadd(13,13,14)
+	fmul(14,16,16)
+	fadd(13,13,14)
 	FMOVQ 96(R24), F14
-	fcmgt(17,14,12)
-	bsl(17,14,12)
-	fsub(12,11,25)
-	FMOVQ 592(RSP), F14
-	fsub(20,14,0)
-	FMOVQ 560(RSP), F21
-	fsub(22,21,13)
-	fmul(12,12,12)
-	fmul(20,20,20)
-	fadd(12,12,20)
-	fmul(20,22,22)
-	fadd(12,12,20)
-	fcmgt(20,17,12)
-	bsl(20,17,12)
-	fsub(12,8,25)
-	fsub(17,9,0)
-	fsub(22,4,13)
-	fmul(12,12,12)
-	fmul(17,17,17)
-	fadd(12,12,17)
-	fmul(17,22,22)
-	fadd(12,12,17)
-	fcmgt(17,20,12)
-	bsl(17,20,12)
-	fsqrt(12,17)
-	FMOVQ 112(R24), F17
-	fmul(12,12,17)
-	FMOVQ 64(R24), F17
-	fdiv(12,17,12)
-	fsub(20,15,10)
-	fmul(20,20,12)
-	fadd(20,20,17)
-	movi0(22)
-	fmaxnm(20,20,22)
-	fsub(23,15,3)
-	fmul(23,23,12)
-	fadd(23,23,17)
-	PRFM 4864(R26), PLDL1KEEP
-	fmaxnm(23,23,22)
-	fsub(24,15,2)
-	fmul(24,24,12)
-	fadd(24,24,17)
-	fmaxnm(24,24,22)
+	fcmgt(16,14,13)
+	bsl(16,14,13)
+	fsub(13,9,27)
+	FMOVQ 688(RSP), F14
+	fsub(18,14,0)
+	FMOVQ 656(RSP), F22
+	fsub(23,22,8)
+	fmul(13,13,13)
+	fmul(18,18,18)
+	fadd(13,13,18)
+	fmul(18,23,23)
+	fadd(13,13,18)
+	fcmgt(18,16,13)
+	bsl(18,16,13)
+	fsub(13,12,27)
+	fsub(16,10,0)
+	fsub(23,4,8)
+	fmul(13,13,13)
+	fmul(16,16,16)
+	fadd(13,13,16)
+	fmul(16,23,23)
+	fadd(13,13,16)
+	fcmgt(16,18,13)
+	bsl(16,18,13)
+	fsqrt(13,16)
+	FMOVQ 112(R24), F16
+	fmul(13,13,16)
+	FMOVQ 64(R24), F16
+	fdiv(13,16,13)
+	fsub(18,15,17)
+	fmul(18,18,13)
+	fadd(18,18,16)
+	movi0(23)
+	fmaxnm(18,18,23)
+	fsub(24,15,3)
+	fmul(24,24,13)
+	fadd(24,24,16)
+	fmaxnm(24,24,23)
+	fsub(25,15,2)
+	fmul(25,25,13)
+	fadd(25,25,16)
+	fmaxnm(25,25,23)
 	fsub(15,15,1)
-	fmul(12,15,12)
-	fadd(12,12,17)
-	fmaxnm(12,12,22)
+	fmul(13,15,13)
+	fadd(13,13,16)
+	fmaxnm(13,13,23)
 	FMOVQ 128(R24), F15
 	fcmgt(15,15,1)
-	bif(1,10,15)
+	bif(1,17,15)
 	FMOVQ 32(R4), F26
-	FMOVQ 32(R5), F27
-	FMOVQ 32(R6), F28
-	FMOVQ 32(R7), F29
-	zip1(30,26,27)
-	zip1(31,28,29)
-	zip2(26,26,27)
-	zip2(27,28,29)
-	zip1d(28,30,31)
-	zip2d(29,30,31)
-	zip1d(30,26,27)
-	zip2d(26,26,27)
-	FMOVQ 32(R0), F27
-	FMOVQ 32(R1), F31
-	FMOVQ F15, 544(RSP)
-	FMOVQ 32(R2), F15
-	FMOVQ F28, 608(RSP)
-	FMOVQ 32(R3), F28
-	zip1(22,27,31)
-	FMOVQ F1, 528(RSP)
-	zip1(1,15,28)
-	zip2(27,27,31)
-	zip2(15,15,28)
-	zip1d(28,22,1)
-	zip2d(1,22,1)
-	zip1d(22,27,15)
-	zip2d(15,27,15)
-	FMOVQ 80(R8), F27
-	FMOVQ 80(R9), F31
-	FMOVQ F28, 624(RSP)
-	FMOVQ 80(R10), F28
-	FMOVQ F2, 640(RSP)
-	FMOVQ 80(R11), F2
-	FMOVQ F3, 656(RSP)
-	zip1(3,27,31)
-	FMOVQ F10, 672(RSP)
-	zip1(10,28,2)
-	zip2(27,27,31)
-	zip2(2,28,2)
-	zip1d(28,3,10)
-	zip2d(3,3,10)
-	zip1d(10,27,2)
-	zip2d(2,27,2)
-	FMOVQ 512(RSP), F27
-	fmul(31,27,10)
-	FMOVQ 496(RSP), F17
-	fmul(21,17,3)
-	fsub(21,31,21)
-	fmul(31,17,28)
-	FMOVQ 480(RSP), F14
-	FMOVQ F4, 688(RSP)
-	fmul(4,14,10)
-	fsub(4,31,4)
-	fmul(31,14,3)
-	FMOVQ F9, 704(RSP)
-	fmul(9,27,28)
-	fsub(9,31,9)
-	fadd(21,21,21)
-	fadd(4,4,4)
-	fadd(9,9,9)
-	FMOVQ 464(RSP), F31
-	FMOVQ F8, 720(RSP)
-	fmul(8,31,21)
-	fadd(8,28,8)
-	fmul(28,31,4)
-	fadd(3,3,28)
-	fmul(28,31,9)
-	fadd(10,10,28)
-	fmul(28,27,9)
-	fmul(31,17,4)
-	fsub(28,28,31)
-	fmul(17,17,21)
-	fmul(9,14,9)
-	fsub(9,17,9)
-	fmul(4,14,4)
-	fmul(14,27,21)
-	PRFM 5376(R26), PLDL1KEEP
-	fsub(4,4,14)
-	fadd(8,8,28)
-	fadd(3,3,9)
-	fadd(4,10,4)
-	FMOVQ 448(RSP), F9
-	fadd(8,9,8)
-	FMOVQ 432(RSP), F10
-	fadd(3,10,3)
-	FMOVQ 416(RSP), F14
-	fadd(4,14,4)
-	fsub(17,1,29)
-	fsub(21,22,30)
-	fsub(27,15,26)
-	fmul(28,17,18)
-	fmul(31,21,19)
-	fadd(28,28,31)
-	fmul(31,27,16)
-	fadd(28,28,31)
-	fabs(28,28)
-	fmul(28,28,2)
-	fsqrt(31,2)
-	FMOVQ F1, 512(RSP)
-	FMOVQ 64(RSP), F1
-	fmul(1,1,31)
-	FMOVQ F15, 480(RSP)
-	FMOVQ 48(RSP), F15
-	FMOVQ F22, 496(RSP)
-	fcmgt(22,15,1)
-	bsl(22,15,1)
-	FMOVQ 80(RSP), F1
-	fmul(1,1,2)
-	fcmgt(15,22,1)
-	bsl(15,22,1)
-	fcmgt(1,15,28)
-	FMOVQ 144(R24), F22
-	fmul(22,2,22)
-	FMOVQ 400(RSP), F28
-	fcmgt0(28,28)
-	bic(1,1,28)
-	and16b(1,22,1)
-	fmul(22,25,20)
-	fmul(28,0,20)
-	FMOVQ F15, 400(RSP)
-	fmul(15,13,20)
-	FMOVQ F2, 464(RSP)
-	fmul(2,5,23)
-	FMOVQ F31, 736(RSP)
-	fmul(31,7,23)
-	fmul(9,6,23)
-	fmul(10,11,24)
-	FMOVQ 592(RSP), F14
-	FMOVQ F27, 752(RSP)
-	fmul(27,14,24)
-	FMOVQ F21, 768(RSP)
-	FMOVQ 560(RSP), F21
-	FMOVQ F17, 784(RSP)
-	fmul(17,21,24)
-	FMOVQ F29, 800(RSP)
-	FMOVQ 720(RSP), F29
-	FMOVQ F26, 816(RSP)
-	fmul(26,29,12)
-	FMOVQ F30, 832(RSP)
-	FMOVQ 704(RSP), F30
-	FMOVQ F1, 848(RSP)
-	fmul(1,30,12)
-	FMOVQ 688(RSP), F30
-	fmul(30,30,12)
-	fadd(2,22,2)
-	fadd(22,28,31)
-	fadd(9,15,9)
-	fadd(10,10,26)
-	fadd(1,27,1)
-	fadd(15,17,30)
-	fadd(2,2,10)
-	fadd(1,22,1)
-	fadd(9,9,15)
-	fadd(10,20,23)
-	fadd(15,24,12)
-	fadd(10,10,15)
-	FMOVQ 64(R24), F15
-	fdiv(17,15,10)
-	fmul(2,2,17)
-	fmul(1,1,17)
-	fmul(9,9,17)
-	FMOVQ 160(R24), F22
-	and16b(22,16,22)
-	eor(22,15,22)
-	fadd(26,22,16)
-	FMOVQ 176(R24), F27
-	fdiv(26,27,26)
-	fmul(27,18,19)
-	fmul(27,27,26)
-	fmul(28,18,18)
-	fmul(28,28,26)
-	fmul(28,28,22)
-	fadd(28,28,15)
-	fmul(30,27,22)
-	PRFM 5632(R26), PLDL1KEEP
-	fmul(31,18,22)
-	fneg(31,31)
+	FMOVQ 32(R5), F28
+	FMOVQ 32(R6), F30
+	FMOVQ F15, 704(RSP)
+	FMOVQ 32(R7), F15
+	FMOVQ F1, 640(RSP)
+	zip1(1,26,28)
+	FMOVQ F2, 720(RSP)
+	zip1(2,30,15)
+	zip2(26,26,28)
+	zip2(15,30,15)
+	zip1d(28,1,2)
+	zip2d(1,1,2)
+	zip1d(2,26,15)
+	zip2d(15,26,15)
+	FMOVQ 32(R0), F26
+	FMOVQ 32(R1), F30
+	FMOVQ F28, 736(RSP)
+	FMOVQ 32(R2), F28
+	FMOVQ F3, 752(RSP)
+	FMOVQ 32(R3), F3
+	FMOVQ F17, 624(RSP)
+	zip1(17,26,30)
+	zip1(23,28,3)
+	zip2(26,26,30)
+	zip2(3,28,3)
+	zip1d(28,17,23)
+	zip2d(17,17,23)
+	zip1d(23,26,3)
+	zip2d(3,26,3)
+	fmul(26,27,18)
+	fmul(30,0,18)
+	PRFM 4864(R26), PLDL1KEEP
+	FMOVQ F28, 768(RSP)
+	fmul(28,8,18)
+	FMOVQ F5, 784(RSP)
+	fmul(5,5,24)
+	FMOVQ F11, 800(RSP)
+	fmul(11,11,24)
+	FMOVQ F7, 816(RSP)
+	fmul(7,7,24)
+	FMOVQ F9, 832(RSP)
+	fmul(9,9,25)
+	fmul(14,14,25)
+	fmul(22,22,25)
+	FMOVQ F12, 848(RSP)
+	fmul(12,12,13)
 	FMOVQ F10, 864(RSP)
-	fmul(10,19,19)
-	fmul(10,10,26)
-	fadd(10,10,22)
-	fneg(22,19)
-	fadd(8,2,8)
-	fadd(3,1,3)
-	fadd(4,9,4)
-	FMOVQ F18, 128(R20)
-	FMOVQ F19, 192(R20)
-	FMOVQ F16, 256(R20)
-	FMOVQ F8, 704(R20)
-	FMOVQ F3, 768(R20)
-	FMOVQ F4, 832(R20)
-	FMOVQ F2, 896(R20)
-	FMOVQ F1, 960(R20)
-	FMOVQ F9, 1024(R20)
-	FMOVQ F28, 320(R20)
-	FMOVQ F30, 384(R20)
-	FMOVQ F31, 448(R20)
-	FMOVQ F27, 512(R20)
-	FMOVQ F10, 576(R20)
-	FMOVQ F22, 640(R20)
-	FMOVQ 672(RSP), F3
-	FMOVQ F3, 5056(R20)
-	FMOVQ 656(RSP), F3
-	FMOVQ F3, 5376(R20)
-	FMOVQ 640(RSP), F3
-	FMOVQ F3, 5696(R20)
-	FMOVQ 528(RSP), F3
-	FMOVQ F3, 6016(R20)
-	fsub(3,25,2)
-	fsub(4,0,1)
-	fsub(8,13,9)
-	fmul(3,3,27)
+	fmul(10,10,13)
+	FMOVQ F4, 880(RSP)
+	fmul(4,4,13)
+	fadd(5,26,5)
+	fadd(11,30,11)
+	fadd(7,28,7)
+	fadd(9,9,12)
+	fadd(10,14,10)
+	fadd(4,22,4)
+	fadd(5,5,9)
+	fadd(9,11,10)
+	fadd(4,7,4)
+	fadd(7,18,24)
+	fadd(10,25,13)
+	fadd(7,7,10)
+	fdiv(10,16,7)
+	fmul(5,5,10)
+	fmul(9,9,10)
 	fmul(4,4,10)
-	fadd(3,3,4)
-	fmul(4,8,22)
-	fadd(3,3,4)
-	fsub(4,5,2)
-	fsub(8,7,1)
-	fsub(16,6,9)
-	fmul(4,4,27)
-	fmul(8,8,10)
-	fadd(4,4,8)
-	fmul(8,16,22)
-	fadd(4,4,8)
-	fsub(8,11,2)
-	fsub(16,14,1)
-	fsub(18,21,9)
-	fmul(8,8,27)
-	fmul(16,16,10)
-	fadd(8,8,16)
-	fmul(16,18,22)
-	fadd(8,8,16)
-	fsub(16,29,2)
-	FMOVQ 704(RSP), F18
-	fsub(19,18,1)
-	FMOVQ 688(RSP), F26
-	fsub(15,26,9)
-	fmul(16,16,27)
-	fmul(10,19,10)
-	fadd(10,16,10)
-	fmul(15,15,22)
-	fadd(10,10,15)
-	fsub(15,2,25)
-	fsub(0,1,0)
-	fsub(13,9,13)
-	fmul(15,15,28)
-	fmul(0,0,30)
-	fadd(0,15,0)
-	fmul(13,13,31)
-	fadd(0,0,13)
-	fsub(5,2,5)
-	fsub(7,1,7)
-	fsub(6,9,6)
-	fmul(5,5,28)
-	fmul(7,7,30)
-	fadd(5,5,7)
-	PRFM 5888(R26), PLDL1KEEP
-	fmul(6,6,31)
-	fadd(5,5,6)
-	fsub(6,2,11)
-	fsub(7,1,14)
-	fsub(11,9,21)
-	fmul(6,6,28)
-	fmul(7,7,30)
-	fadd(6,6,7)
-	fmul(7,11,31)
-	fadd(6,6,7)
-	fsub(2,2,29)
-	fsub(1,1,18)
-	fsub(7,9,26)
-	fmul(2,2,28)
-	fmul(1,1,30)
-	fadd(1,2,1)
-	fmul(2,7,31)
-	fadd(1,1,2)
-	FMOVQ F3, 5184(R20)
-	FMOVQ F4, 5504(R20)
-	FMOVQ F8, 5824(R20)
-	FMOVQ F10, 6144(R20)
-	FMOVQ F0, 5248(R20)
-	FMOVQ F5, 5568(R20)
-	FMOVQ F6, 5888(R20)
-	FMOVQ F1, 6208(R20)
-	fmul(2,3,3)
-	fmul(0,0,0)
-	fadd(0,2,0)
-	fmul(2,4,4)
-	fmul(3,5,5)
-	fadd(2,2,3)
-	fmul(3,8,8)
-	fmul(4,6,6)
-	fadd(3,3,4)
-	fmul(4,10,10)
-	fmul(1,1,1)
-	fadd(1,4,1)
-	fmul(0,0,20)
-	fmul(2,2,23)
-	fmul(3,3,24)
-	fmul(1,1,12)
-	fadd(0,0,2)
-	fadd(1,3,1)
-	fadd(0,0,1)
-	fmul(0,0,17)
-	fsqrt(0,0)
-	FMOVQ 848(RSP), F1
-	fcmgt(2,0,1)
-	bsl(2,0,1)
-	FMOVQ F2, 3968(R20)
-	FMOVQ 832(RSP), F0
-	FMOVQ 416(RSP), F1
-	fmul(2,0,1)
-	FMOVQ 816(RSP), F3
-	FMOVQ 432(RSP), F4
-	fmul(5,3,4)
-	fsub(2,2,5)
-	FMOVQ 448(RSP), F5
-	fmul(6,3,5)
-	FMOVQ 800(RSP), F7
-	fmul(8,7,1)
-	fsub(6,6,8)
-	fmul(8,7,4)
-	fmul(9,0,5)
-	fsub(8,8,9)
-	fmul(9,0,8)
-	fmul(10,3,6)
-	fsub(9,9,10)
-	fmul(10,3,2)
-	fmul(8,7,8)
-	fsub(8,10,8)
-	fmul(6,7,6)
-	fmul(2,0,2)
-	fsub(2,6,2)
-	FMOVQ 96(RSP), F6
-	FMOVQ 192(R24), F10
-	fmul(11,6,10)
-	fmul(9,9,11)
-	fmul(8,8,11)
-	fmul(2,2,11)
-	PRFM 5120(R26), PLDL1KEEP
-	FMOVQ 784(RSP), F11
-	fmul(11,11,11)
-	FMOVQ 768(RSP), F13
-	fmul(13,13,13)
-	fadd(11,11,13)
-	FMOVQ 752(RSP), F13
-	fmul(13,13,13)
-	fadd(11,11,13)
-	fmul(13,7,7)
-	fmul(14,0,0)
-	fadd(13,13,14)
-	fmul(14,3,3)
-	fadd(13,13,14)
-	FMOVQ 208(R24), F14
-	fmul(13,13,14)
-	fcmgt(11,13,11)
-	and16b(9,9,11)
-	and16b(8,8,11)
-	and16b(2,2,11)
-	FMOVQ 320(R20), F11
-	fmul(13,9,11)
-	FMOVQ 384(R20), F14
-	fmul(15,8,14)
-	fadd(13,13,15)
-	FMOVQ 448(R20), F15
-	fmul(16,2,15)
+	FMOVQ 80(R8), F11
+	FMOVQ 80(R9), F12
+	FMOVQ 80(R10), F14
+	FMOVQ 80(R11), F22
+	zip1(26,11,12)
+	zip1(28,14,22)
+	zip2(11,11,12)
+	zip2(12,14,22)
+	zip1d(14,26,28)
+	zip2d(22,26,28)
+	zip1d(11,11,12)
+	FMOVQ 608(RSP), F12
+	fmul(26,12,11)
+	FMOVQ 592(RSP), F28
+	fmul(30,28,22)
+	fsub(26,26,30)
+	fmul(30,28,14)
+	FMOVQ F7, 896(RSP)
+	FMOVQ 576(RSP), F7
+	FMOVQ F10, 912(RSP)
+	fmul(10,7,11)
+	fsub(10,30,10)
+	fmul(30,7,22)
+	FMOVQ F13, 928(RSP)
+	fmul(13,12,14)
+	fsub(13,30,13)
+	fadd(26,26,26)
+	fadd(10,10,10)
+	fadd(13,13,13)
+	FMOVQ 560(RSP), F30
+	FMOVQ F25, 944(RSP)
+	fmul(25,30,26)
+	fadd(14,14,25)
+	fmul(25,30,10)
+	fadd(22,22,25)
+	fmul(25,30,13)
+	fadd(11,11,25)
+	fmul(25,12,13)
+	fmul(30,28,10)
+	fsub(25,25,30)
+	fmul(28,28,26)
+	fmul(13,7,13)
+	fsub(13,28,13)
+	fmul(7,7,10)
+	fmul(10,12,26)
+	fsub(7,7,10)
+	fadd(10,14,25)
+	fadd(12,22,13)
+	fadd(7,11,7)
+	FMOVQ 112(R8), F11
+	FMOVQ 112(R9), F13
+	FMOVQ 112(R10), F14
+	FMOVQ 112(R11), F22
+	zip1(25,11,13)
+	zip1(26,14,22)
+	zip2(11,11,13)
+	zip2(13,14,22)
+	zip1d(14,25,26)
+	zip2d(22,25,26)
+	zip1d(25,11,13)
+	zip2d(11,11,13)
+	fadd(13,14,22)
+	fadd(11,25,11)
+	PRFM 5376(R26), PLDL1KEEP
+	fadd(11,13,11)
+	fcmgt0(11,11)
+	FMOVQ 544(RSP), F13
+	FMOVQ 144(R24), F14
+	cmeq(22,13,14)
+	bic(25,10,22)
+	bic(26,12,22)
+	bic(28,7,22)
+	FMOVQ 528(RSP), F30
+	fadd(25,30,25)
+	FMOVQ 512(RSP), F30
+	fadd(26,30,26)
+	FMOVQ 496(RSP), F30
+	fadd(28,30,28)
+	fadd(25,5,25)
+	fadd(26,9,26)
+	fadd(28,4,28)
+	FSTPQ (F25, F26), 320(RSP)
+	FSTPQ (F28, F5), 352(RSP)
+	FSTPQ (F9, F4), 384(RSP)
+	fmul(30,25,20)
+	FMOVQ F24, 672(RSP)
+	fmul(24,26,21)
+	fadd(24,30,24)
+	fmul(30,28,19)
+	fadd(24,24,30)
+	fcmlt0(24,24)
+	fmul(30,5,20)
+	FMOVQ F18, 608(RSP)
+	fmul(18,9,21)
+	fadd(18,30,18)
+	fmul(30,4,19)
+	fadd(18,18,30)
+	fcmgt0(18,18)
+	orr(30,22,24)
+	orr(30,30,18)
+	fcmgt0(13,13)
+	orr(30,30,13)
+	and16b(11,11,30)
+	FMOVQ 480(RSP), F30
+	and16b(11,30,11)
+	FMOVQ F0, 544(RSP)
+	FSTPQ (F1, F2), 576(RSP)
+	FMOVQ F3, 560(RSP)
+	FSTPQ (F4, F5), 960(RSP)
+	FSTPQ (F8, F9), 992(RSP)
+	FMOVQ F15, 1024(RSP)
+	FMOVQ F17, 1040(RSP)
+	FMOVQ F19, 1056(RSP)
+	FMOVQ F20, 1072(RSP)
+	FMOVQ F21, 1088(RSP)
+	FMOVQ F23, 1104(RSP)
+	FMOVQ F27, 1120(RSP)
+	umaxp(8,11,11)
+	FMOVD F8, R16
+	CBZ R16, end1_633
+	fsub(8,17,1)
+	fsub(0,23,2)
+	fsub(27,3,15)
+	FLDPQ 48(RSP), (F14, F3)
+	fsub(3,14,3)
+	FMOVQ 160(R24), F15
+	fmul(3,3,15)
+	fmul(2,14,15)
+	fcmgt0(23,3)
+	and16b(2,2,23)
+	orr(13,22,13)
+	and16b(3,3,13)
+	bsl(18,2,3)
+	fadd(3,5,29)
+	fadd(13,9,31)
+	fadd(6,4,6)
+	fmul(23,8,18)
+	fmul(29,0,18)
+	fmul(31,27,18)
+	fmul(1,29,6)
+	fmul(17,31,13)
+	fsub(1,1,17)
+	fmul(17,31,3)
+	fmul(6,23,6)
+	fsub(6,17,6)
+	fmul(13,23,13)
+	fmul(3,29,3)
+	fsub(3,13,3)
+	fmul(13,23,23)
+	fmul(17,29,29)
+	fadd(13,13,17)
+	fmul(17,31,31)
+	fadd(13,13,17)
+	FMOVQ 176(R24), F17
+	fmul(13,13,17)
 	fadd(13,13,16)
-	FMOVQ 512(R20), F16
-	fmul(9,9,16)
-	FMOVQ 576(R20), F17
-	fmul(8,8,17)
-	fadd(8,9,8)
-	FMOVQ 640(R20), F9
-	fmul(2,2,9)
-	fadd(2,8,2)
-	FMOVQ F13, 2944(R20)
-	FMOVQ F2, 3008(R20)
-	FMOVQ 112(R8), F2
-	FMOVQ 112(R9), F8
-	FMOVQ 112(R10), F13
-	FMOVQ 112(R11), F18
-	zip1(19,2,8)
-	zip1(21,13,18)
-	zip2(2,2,8)
-	zip2(8,13,18)
-	zip1d(13,19,21)
-	zip2d(18,19,21)
-	zip1d(19,2,8)
-	zip2d(2,2,8)
-	FMOVQ 112(RSP), F8
-	fmul(13,13,8)
-	fmul(18,18,8)
-	fmul(19,19,8)
-	fmul(2,2,8)
-	FMOVQ F13, 5120(R20)
-	FMOVQ F18, 5440(R20)
-	FMOVQ F19, 5760(R20)
-	FMOVQ F2, 6080(R20)
-	FMOVQ 96(R8), F2
-	FMOVQ 96(R9), F13
-	FMOVQ 96(R10), F18
-	FMOVQ 96(R11), F19
-	zip1(21,2,13)
-	zip1(22,18,19)
-	zip2(2,2,13)
-	zip2(13,18,19)
-	zip1d(18,21,22)
-	zip2d(19,21,22)
-	zip1d(21,2,13)
-	zip2d(2,2,13)
-	FMOVQ F18, 2816(R20)
-	FMOVQ 128(R8), F13
-	FMOVQ 128(R9), F22
-	FMOVQ 128(R10), F25
-	FMOVQ 128(R11), F26
-	zip1(27,13,22)
-	zip1(28,25,26)
+	fdiv(13,16,13)
+	fmul(1,1,13)
+	fmul(6,6,13)
+	fmul(3,3,13)
+	fmul(13,1,20)
+	PRFM 5632(R26), PLDL1KEEP
+	fmul(23,6,21)
+	fadd(13,13,23)
+	fmul(23,3,19)
+	fadd(13,13,23)
+	fmul(23,13,20)
+	fsub(1,1,23)
+	fmul(23,13,21)
+	fsub(6,6,23)
+	fmul(13,13,19)
+	fsub(3,3,13)
+	FMOVQ 0(R19), F13
+	and16b(23,13,11)
+	movi0(29)
+	smax(23,23,29)
+	FMOVQ 48(R24), F31
+	mul4s(23,23,31)
+	MOVD manifolds+24(FP), R16
+	smov(0,23,0)
+	ADD R0<<5, R16, R0
+	smov(1,23,1)
+	ADD R1<<5, R16, R1
+	smov(2,23,2)
+	ADD R2<<5, R16, R2
+	smov(3,23,3)
+	ADD R3<<5, R16, R3
+	FMOVQ 96(R0), F31
+	FMOVQ 96(R1), F29
+	FMOVQ 96(R2), F13
+	FMOVQ 96(R3), F30
+	zip2(29,31,29)
+	zip2(13,13,30)
+	zip1d(13,29,13)
+	FMOVQ 80(R0), F29
+	FMOVQ 80(R1), F30
+	FMOVQ 80(R2), F31
+	FMOVQ 80(R3), F4
+	zip2(23,29,30)
+	zip2(4,31,4)
+	zip2d(4,23,4)
+	fmul(4,13,4)
+	FMOVQ 192(R24), F13
+	fmul(23,14,13)
+	fmul(4,4,23)
+	fmul(23,12,27)
+	fmul(29,7,0)
+	fsub(23,23,29)
+	fmul(29,7,8)
+	fmul(30,10,27)
+	fsub(29,29,30)
+	fmul(30,10,0)
+	fmul(31,12,8)
+	fsub(30,30,31)
+	fmul(23,23,20)
+	fmul(29,29,21)
+	fadd(23,23,29)
+	fmul(29,30,19)
+	fadd(23,23,29)
+	fdiv(29,16,4)
+	FMOVQ 208(R24), F30
+	fcmgt(4,4,30)
+	and16b(4,29,4)
+	fmul(4,23,4)
+	FMOVQ 224(R24), F23
+	fmaxnm(4,4,23)
+	fminnm(4,4,16)
+	fcmgt0(29,2)
+	and16b(4,4,29)
+	fdiv(29,16,14)
+	fcmgt(31,14,30)
+	and16b(29,29,31)
+	fmul(18,18,29)
+	FMOVQ 240(R24), F29
+	fmaxnm(18,18,29)
+	fmul(4,4,15)
+	fsub(4,18,4)
+	fmul(10,10,4)
+	fmul(12,12,4)
+	fmul(4,7,4)
+	and16b(2,2,24)
+	fmul(7,8,2)
+	fmul(0,0,2)
+	fmul(2,27,2)
+	fmul(8,0,28)
+	fmul(18,2,26)
+	fsub(8,8,18)
+	fmul(18,2,25)
+	fmul(24,7,28)
+	fsub(18,18,24)
+	fmul(24,7,26)
+	fmul(27,0,25)
+	fsub(24,24,27)
+	fmul(7,7,7)
+	fmul(0,0,0)
+	PRFM 5888(R26), PLDL1KEEP
+	fadd(0,7,0)
+	fmul(2,2,2)
+	fadd(0,0,2)
+	fmul(0,0,17)
+	fadd(0,0,16)
+	fdiv(0,16,0)
+	fmul(2,8,0)
+	fmul(7,18,0)
+	fmul(0,24,0)
+	fmul(8,2,20)
+	fmul(18,7,21)
+	fadd(8,8,18)
+	fmul(18,0,19)
+	fadd(8,8,18)
+	fmul(18,8,20)
+	fsub(2,2,18)
+	fmul(18,8,21)
+	fsub(7,7,18)
+	fmul(8,8,19)
+	fsub(0,0,8)
+	fsub(2,25,2)
+	fsub(7,26,7)
+	fsub(0,28,0)
+	bit(1,10,22)
+	bit(6,12,22)
+	bsl(22,4,3)
+	fadd(1,5,1)
+	fadd(3,9,6)
+	FMOVQ 960(RSP), F4
+	fadd(6,4,22)
+	FMOVQ 320(RSP), F8
+	bit(8,2,11)
+	FMOVQ F8, 320(RSP)
+	FMOVQ 336(RSP), F2
+	bit(2,7,11)
+	FMOVQ F2, 336(RSP)
+	FMOVQ 352(RSP), F2
+	bit(2,0,11)
+	FMOVQ F2, 352(RSP)
+	FMOVQ 368(RSP), F0
+	bit(0,1,11)
+	FMOVQ F0, 368(RSP)
+	FMOVQ 384(RSP), F0
+	bit(0,3,11)
+	FMOVQ F0, 384(RSP)
+	FMOVQ 400(RSP), F0
+	bsl(11,6,0)
+	FMOVQ F11, 400(RSP)
+end1_633:
+	FMOVQ 0(R19), F0
+	FMOVQ 480(RSP), F1
+	and16b(0,0,1)
+	movi0(2)
+	smax(0,0,2)
+	FMOVQ 48(R24), F3
+	mul4s(0,0,3)
+	MOVD manifolds+24(FP), R16
+	smov(0,0,0)
+	ADD R0<<5, R16, R0
+	smov(1,0,1)
+	ADD R1<<5, R16, R1
+	smov(2,0,2)
+	ADD R2<<5, R16, R2
+	smov(3,0,3)
+	ADD R3<<5, R16, R3
+	FMOVQ 80(R0), F3
+	FMOVQ 80(R1), F6
+	FMOVQ 80(R2), F7
+	FMOVQ 80(R3), F8
+	zip2(3,3,6)
+	zip2(6,7,8)
+	zip2d(3,3,6)
+	FMOVQ 1040(RSP), F6
+	FMOVQ 576(RSP), F7
+	fsub(8,6,7)
+	FMOVQ 1104(RSP), F10
+	FMOVQ 592(RSP), F11
+	fsub(12,10,11)
+	FMOVQ 560(RSP), F13
+	FMOVQ 1024(RSP), F14
+	fsub(15,13,14)
+	fmul(17,8,20)
+	fmul(18,12,21)
+	fadd(17,17,18)
+	fmul(18,15,19)
+	fadd(17,17,18)
+	fabs(17,17)
+	fmul(17,17,3)
+	fsqrt(18,3)
+	FMOVQ 96(RSP), F22
+	fmul(22,22,18)
+	FMOVQ 80(RSP), F23
+	fcmgt(24,23,22)
+	bsl(24,23,22)
+	FMOVQ 112(RSP), F22
+	fmul(22,22,3)
+	ADD $7808, R20, R26
+	ADD R25<<1, R26
+	ADD R25, R26
+	PRFM 5120(R26), PLDL1KEEP
+	fcmgt(23,24,22)
+	bsl(23,24,22)
+	fcmgt(17,23,17)
+	FMOVQ 256(R24), F22
+	fmul(22,3,22)
+	FMOVQ 64(R0), F24
+	FMOVQ 64(R1), F25
+	FMOVQ 64(R2), F26
+	FMOVQ 64(R3), F27
+	zip2(24,24,25)
+	zip2(25,26,27)
+	zip2d(24,24,25)
+	fcmgt0(24,24)
+	bic(17,17,24)
+	and16b(17,22,17)
+	FMOVQ 144(R24), F22
+	and16b(22,19,22)
+	eor(22,16,22)
+	fadd(24,22,19)
+	FMOVQ 224(R24), F25
+	fdiv(24,25,24)
+	fmul(25,20,21)
+	fmul(25,25,24)
+	fmul(26,20,20)
+	fmul(26,26,24)
+	fmul(26,26,22)
+	fadd(26,26,16)
+	fmul(27,25,22)
+	fmul(28,20,22)
+	fneg(28,28)
+	fmul(29,21,21)
+	fmul(24,29,24)
+	fadd(22,24,22)
+	fneg(24,21)
+	FMOVQ F20, 128(R20)
+	FMOVQ F21, 192(R20)
+	FMOVQ F19, 256(R20)
+	FMOVQ 320(RSP), F19
+	FMOVQ F19, 704(R20)
+	FMOVQ 336(RSP), F19
+	FMOVQ F19, 768(R20)
+	FMOVQ 352(RSP), F19
+	FMOVQ F19, 832(R20)
+	FMOVQ 368(RSP), F19
+	FMOVQ F19, 896(R20)
+	FMOVQ 384(RSP), F19
+	FMOVQ F19, 960(R20)
+	FMOVQ 400(RSP), F19
+	FMOVQ F19, 1024(R20)
+	FMOVQ F26, 320(R20)
+	FMOVQ F27, 384(R20)
+	FMOVQ F28, 448(R20)
+	FMOVQ F25, 512(R20)
+	FMOVQ F22, 576(R20)
+	FMOVQ F24, 640(R20)
+	FMOVQ 624(RSP), F19
+	FMOVQ F19, 5056(R20)
+	FMOVQ 752(RSP), F19
+	FMOVQ F19, 5376(R20)
+	FMOVQ 720(RSP), F19
+	FMOVQ F19, 5696(R20)
+	FMOVQ 640(RSP), F19
+	FMOVQ F19, 6016(R20)
+	FMOVQ 1120(RSP), F19
+	fsub(20,19,5)
+	FMOVQ 544(RSP), F21
+	fsub(29,21,9)
+	FMOVQ 992(RSP), F30
+	fsub(31,30,4)
+	fmul(20,20,25)
+	fmul(29,29,22)
+	fadd(20,20,29)
+	fmul(29,31,24)
+	fadd(20,20,29)
+	FMOVQ 784(RSP), F29
+	fsub(31,29,5)
+	FMOVQ F23, 640(RSP)
+	FMOVQ 800(RSP), F23
+	fsub(6,23,9)
+	FMOVQ 816(RSP), F13
+	fsub(10,13,4)
+	fmul(31,31,25)
+	fmul(6,6,22)
+	fadd(6,31,6)
+	fmul(10,10,24)
+	fadd(6,6,10)
+	FMOVQ 832(RSP), F10
+	fsub(31,10,5)
+	FMOVQ F3, 720(RSP)
+	FMOVQ 688(RSP), F3
+	FMOVQ F18, 752(RSP)
+	fsub(18,3,9)
+	FMOVQ 656(RSP), F2
+	fsub(1,2,4)
+	fmul(31,31,25)
+	fmul(18,18,22)
+	fadd(18,31,18)
+	fmul(1,1,24)
+	fadd(1,18,1)
+	FMOVQ 848(RSP), F18
+	fsub(31,18,5)
+	FMOVQ 864(RSP), F16
+	FMOVQ F0, 624(RSP)
+	fsub(0,16,9)
+	FMOVQ 880(RSP), F7
+	fsub(14,7,4)
+	fmul(25,31,25)
+	fmul(0,0,22)
+	fadd(0,25,0)
 	PRFM 6144(R26), PLDL1KEEP
-	zip2(13,13,22)
-	zip2(22,25,26)
+	fmul(14,14,24)
+	fadd(0,0,14)
+	fsub(14,5,19)
+	fsub(19,9,21)
+	fsub(21,4,30)
+	fmul(14,14,26)
+	fmul(19,19,27)
+	fadd(14,14,19)
+	fmul(19,21,28)
+	fadd(14,14,19)
+	fsub(19,5,29)
+	fsub(21,9,23)
+	fsub(13,4,13)
+	fmul(19,19,26)
+	fmul(21,21,27)
+	fadd(19,19,21)
+	fmul(13,13,28)
+	fadd(13,19,13)
+	fsub(10,5,10)
+	fsub(3,9,3)
+	fsub(2,4,2)
+	fmul(10,10,26)
+	fmul(3,3,27)
+	fadd(3,10,3)
+	fmul(2,2,28)
+	fadd(2,3,2)
+	fsub(3,5,18)
+	fsub(5,9,16)
+	fsub(4,4,7)
+	fmul(3,3,26)
+	fmul(5,5,27)
+	fadd(3,3,5)
+	fmul(4,4,28)
+	fadd(3,3,4)
+	FMOVQ F20, 5184(R20)
+	FMOVQ F6, 5504(R20)
+	FMOVQ F1, 5824(R20)
+	FMOVQ F0, 6144(R20)
+	FMOVQ F14, 5248(R20)
+	FMOVQ F13, 5568(R20)
+	FMOVQ F2, 5888(R20)
+	FMOVQ F3, 6208(R20)
+	fmul(4,20,20)
+	fmul(5,14,14)
+	fadd(4,4,5)
+	fmul(5,6,6)
+	fmul(6,13,13)
+	fadd(5,5,6)
+	fmul(1,1,1)
+	fmul(2,2,2)
+	fadd(1,1,2)
+	fmul(0,0,0)
+	fmul(2,3,3)
+	fadd(0,0,2)
+	FMOVQ 608(RSP), F2
+	fmul(3,4,2)
+	FMOVQ 672(RSP), F4
+	fmul(5,5,4)
+	FMOVQ 944(RSP), F6
+	fmul(1,1,6)
+	FMOVQ 928(RSP), F7
+	fmul(0,0,7)
+	fadd(3,3,5)
+	fadd(0,1,0)
+	fadd(0,3,0)
+	FMOVQ 912(RSP), F1
+	fmul(0,0,1)
+	fsqrt(0,0)
+	fcmgt(1,0,17)
+	bsl(1,0,17)
+	FMOVQ F1, 3968(R20)
+	FMOVQ 496(RSP), F0
+	fmul(1,11,0)
+	FMOVQ 1024(RSP), F3
+	FMOVQ 512(RSP), F5
+	fmul(9,3,5)
+	fsub(1,1,9)
+	FMOVQ 528(RSP), F9
+	fmul(10,3,9)
+	FMOVQ 576(RSP), F13
+	fmul(14,13,0)
+	fsub(10,10,14)
+	fmul(14,13,5)
+	fmul(16,11,9)
+	fsub(14,14,16)
+	fmul(16,11,14)
+	fmul(17,3,10)
+	fsub(16,16,17)
+	fmul(17,3,1)
+	fmul(14,13,14)
+	fsub(14,17,14)
+	PRFM 3840(R26), PLDL1KEEP
+	fmul(10,13,10)
+	fmul(1,11,1)
+	fsub(1,10,1)
+	FMOVQ 48(RSP), F10
+	FMOVQ 160(R24), F17
+	fmul(18,10,17)
+	fmul(16,16,18)
+	fmul(14,14,18)
+	fmul(1,1,18)
+	fmul(8,8,8)
+	fmul(12,12,12)
+	fadd(8,8,12)
+	fmul(12,15,15)
+	fadd(8,8,12)
+	fmul(12,13,13)
+	fmul(15,11,11)
+	fadd(12,12,15)
+	fmul(15,3,3)
+	fadd(12,12,15)
+	FMOVQ 272(R24), F15
+	fmul(12,12,15)
+	fcmgt(8,12,8)
+	and16b(12,16,8)
+	and16b(14,14,8)
+	and16b(1,1,8)
+	FMOVQ 320(R20), F8
+	fmul(15,12,8)
+	FMOVQ 384(R20), F16
+	fmul(18,14,16)
+	fadd(15,15,18)
+	FMOVQ 448(R20), F18
+	fmul(19,1,18)
+	fadd(15,15,19)
+	FMOVQ 512(R20), F19
+	fmul(12,12,19)
+	FMOVQ 576(R20), F20
+	fmul(14,14,20)
+	fadd(12,12,14)
+	FMOVQ 640(R20), F14
+	fmul(1,1,14)
+	fadd(1,12,1)
+	FMOVQ F15, 2944(R20)
+	FMOVQ F1, 3008(R20)
+	FMOVQ 112(R0), F1
+	FMOVQ 112(R1), F12
+	FMOVQ 112(R2), F15
+	FMOVQ 112(R3), F21
+	zip1(22,1,12)
+	zip1(23,15,21)
+	zip2(1,1,12)
+	zip2(12,15,21)
+	zip1d(15,22,23)
+	zip2d(21,22,23)
+	zip1d(22,1,12)
+	zip2d(1,1,12)
+	FMOVQ 128(RSP), F12
+	fmul(15,15,12)
+	fmul(21,21,12)
+	fmul(22,22,12)
+	fmul(1,1,12)
+	FMOVQ F15, 5120(R20)
+	FMOVQ F21, 5440(R20)
+	FMOVQ F22, 5760(R20)
+	FMOVQ F1, 6080(R20)
+	FMOVQ 96(R0), F1
+	FMOVQ 96(R1), F15
+	FMOVQ 96(R2), F21
+	FMOVQ 96(R3), F22
+	zip1(23,1,15)
+	zip1(24,21,22)
+	zip2(1,1,15)
+	zip2(15,21,22)
+	zip1d(21,23,24)
+	zip2d(22,23,24)
+	zip1d(23,1,15)
+	zip2d(1,1,15)
+	FMOVQ F21, 2816(R20)
+	FMOVQ 128(R0), F15
+	FMOVQ 128(R1), F24
+	FMOVQ 128(R2), F25
+	FMOVQ 128(R3), F26
+	zip1(27,15,24)
+	zip1(28,25,26)
+	zip2(15,15,24)
+	PRFM 2816(R26), PLDL1KEEP
+	zip2(24,25,26)
 	zip1d(25,27,28)
 	zip2d(26,27,28)
-	zip1d(27,13,22)
-	zip2d(13,13,22)
-	fmul(22,25,11)
-	fmul(28,26,14)
-	fadd(22,22,28)
-	fmul(28,27,15)
-	fadd(22,22,28)
-	fmul(22,22,8)
-	fmul(25,25,16)
-	fmul(26,26,17)
+	zip1d(27,15,24)
+	zip2d(15,15,24)
+	fmul(24,25,8)
+	fmul(28,26,16)
+	fadd(24,24,28)
+	fmul(28,27,18)
+	fadd(24,24,28)
+	fmul(24,24,12)
+	fmul(25,25,19)
+	fmul(26,26,20)
 	fadd(25,25,26)
-	fmul(26,27,9)
+	fmul(26,27,14)
 	fadd(25,25,26)
-	fmul(25,25,8)
-	FMOVQ 144(R8), F26
-	FMOVQ 144(R9), F27
-	FMOVQ 144(R10), F28
-	FMOVQ 144(R11), F29
+	fmul(25,25,12)
+	FMOVQ 144(R0), F26
+	FMOVQ 144(R1), F27
+	FMOVQ 144(R2), F28
+	FMOVQ 144(R3), F29
 	zip1(30,26,27)
 	zip1(31,28,29)
 	zip2(26,26,27)
@@ -32253,1286 +33103,1280 @@ next:
 	zip2d(29,30,31)
 	zip1d(30,26,27)
 	zip2d(26,26,27)
-	fmul(27,28,11)
-	fmul(31,29,14)
+	fmul(27,28,8)
+	fmul(31,29,16)
 	fadd(27,27,31)
-	fmul(31,30,15)
+	fmul(31,30,18)
 	fadd(27,27,31)
-	fmul(27,27,8)
-	fmul(31,28,16)
-	fmul(6,29,17)
-	fadd(6,31,6)
-	fmul(31,30,9)
-	fadd(6,6,31)
-	fmul(6,6,8)
+	fmul(27,27,12)
+	fmul(31,28,19)
+	fmul(10,29,20)
+	fadd(10,31,10)
+	fmul(31,30,14)
+	fadd(10,10,31)
+	fmul(10,10,12)
 	FMOVQ 5120(R20), F31
-	FMOVQ 5440(R20), F1
-	fadd(4,31,1)
-	FMOVQ 5760(R20), F5
-	FMOVQ F26, 576(RSP)
+	FMOVQ 5440(R20), F0
+	fadd(5,31,0)
+	FMOVQ 5760(R20), F9
+	FMOVQ F26, 624(RSP)
 	FMOVQ 6080(R20), F26
-	fadd(26,5,26)
-	fadd(4,4,26)
-	fmul(18,4,18)
-	fmul(13,13,8)
-	FMOVQ 64(R24), F26
-	FMOVQ 3968(R20), F5
-	fdiv(1,26,5)
-	FMOVQ 224(R24), F31
-	fcmgt(5,5,31)
-	and16b(1,1,5)
-	fmul(1,13,1)
-	fneg(5,18)
-	fcmgt(13,1,5)
-	bsl(13,1,5)
-	fcmgt(1,18,13)
-	bsl(1,13,18)
-	FMOVQ 128(R20), F5
-	fmul(13,28,5)
-	FMOVQ 192(R20), F18
-	fmul(28,29,18)
-	fadd(13,13,28)
+	fadd(7,9,26)
+	fadd(5,5,7)
+	fmul(7,5,21)
+	fmul(15,15,12)
+	FMOVQ 64(R24), F21
+	FMOVQ 3968(R20), F26
+	fdiv(6,21,26)
+	FMOVQ 208(R24), F9
+	fcmgt(0,26,9)
+	and16b(0,6,0)
+	fmul(0,15,0)
+	fneg(6,7)
+	fcmgt(15,0,6)
+	bsl(15,0,6)
+	fcmgt(0,7,15)
+	bsl(0,15,7)
+	FMOVQ 128(R20), F6
+	fmul(7,28,6)
+	FMOVQ 192(R20), F15
+	fmul(28,29,15)
+	fadd(7,7,28)
 	FMOVQ 256(R20), F28
 	fmul(29,30,28)
-	fadd(13,13,29)
-	fmul(8,13,8)
-	FMOVQ F22, 3072(R20)
-	FMOVQ F25, 3136(R20)
-	FMOVQ F1, 3200(R20)
-	PRFM 3840(R26), PLDL1KEEP
-	FMOVQ F27, 3264(R20)
-	FMOVQ F6, 3328(R20)
-	FMOVQ F8, 3392(R20)
-	FMOVQ 192(R19), F1
-	FMOVQ 384(RSP), F6
-	and16b(8,1,6)
-	movi0(13)
-	smax(8,8,13)
-	FMOVQ 240(R24), F22
-	mul4s(8,8,22)
-	MOVD inertias+40(FP), R16
-	smov(0,8,0)
-	ADD R0<<4, R16, R0
-	smov(1,8,1)
-	ADD R1<<4, R16, R1
-	smov(2,8,2)
-	ADD R2<<4, R16, R2
-	smov(3,8,3)
-	ADD R3<<4, R16, R3
-	FLDPQ 0(R0), (F25, F27)
-	FLDPQ 0(R1), (F29, F30)
-	FLDPQ 0(R2), (F16, F17)
-	FMOVQ 0(R3), F9
-	FMOVQ F12, 752(RSP)
-	FMOVQ 16(R3), F12
-	FMOVQ F24, 768(RSP)
-	zip1(24,25,29)
-	zip1(11,16,9)
-	zip2(25,25,29)
-	zip2(9,16,9)
-	zip1d(16,24,11)
-	zip2d(11,24,11)
-	zip1d(24,25,9)
-	zip2d(9,25,9)
-	zip1(25,27,30)
-	zip1(29,17,12)
-	zip2(27,27,30)
-	zip2(12,17,12)
-	zip1d(17,25,29)
-	zip2d(25,25,29)
-	zip1d(29,27,12)
-	zip2d(12,27,12)
-	FMOVQ 32(R0), F27
-	FMOVQ 32(R1), F30
-	FMOVQ F23, 784(RSP)
-	FMOVQ 32(R2), F23
-	FMOVQ 32(R3), F14
-	zip1(8,27,30)
-	zip1(15,23,14)
-	zip2(27,27,30)
-	zip2(14,23,14)
-	zip1d(23,8,15)
-	zip2d(8,8,15)
-	zip1d(15,27,14)
-	zip2d(14,27,14)
-	FMOVQ 256(R19), F27
-	and16b(30,27,6)
-	smax(30,30,13)
-	mul4s(22,30,22)
-	MOVD inertias+40(FP), R16
-	smov(0,22,0)
-	ADD R0<<4, R16, R0
-	smov(1,22,1)
-	ADD R1<<4, R16, R1
-	smov(2,22,2)
-	ADD R2<<4, R16, R2
-	smov(3,22,3)
-	ADD R3<<4, R16, R3
-	FMOVQ 0(R0), F30
-	FMOVQ F20, 848(RSP)
-	FMOVQ 16(R0), F20
-	FLDPQ 0(R1), (F13, F6)
-	FMOVQ F4, 688(RSP)
-	FMOVQ 0(R2), F4
-	FMOVQ F21, 704(RSP)
-	FMOVQ 16(R2), F21
-	FLDPQ 0(R3), (F10, F31)
-	FMOVQ F19, 720(RSP)
-	zip1(19,30,13)
-	FMOVQ F15, 560(RSP)
-	zip1(15,4,10)
-	zip2(13,30,13)
-	zip2(4,4,10)
-	zip1d(10,19,15)
-	zip2d(15,19,15)
-	zip1d(19,13,4)
-	zip2d(4,13,4)
-	zip1(13,20,6)
-	zip1(30,21,31)
-	zip2(6,20,6)
-	zip2(20,21,31)
-	zip1d(21,13,30)
-	zip2d(13,13,30)
-	zip1d(30,6,20)
-	zip2d(6,6,20)
-	FMOVQ 32(R0), F20
-	FMOVQ 32(R1), F31
-	PRFM 2816(R26), PLDL1KEEP
-	FMOVQ 32(R2), F28
-	FMOVQ 32(R3), F18
-	zip1(22,20,31)
-	zip1(5,28,18)
-	zip2(20,20,31)
-	zip2(18,28,18)
-	zip1d(28,22,5)
-	zip2d(5,22,5)
-	zip1d(22,20,18)
-	zip2d(18,20,18)
-	FMOVQ F1, 0(R20)
-	FMOVQ F27, 64(R20)
-	FMOVQ F16, 1088(R20)
-	FMOVQ F11, 1152(R20)
-	FMOVQ F24, 1216(R20)
-	FMOVQ F10, 1280(R20)
-	FMOVQ F15, 1344(R20)
-	FMOVQ F19, 1408(R20)
-	FMOVQ F17, 1472(R20)
-	FMOVQ F25, 1536(R20)
-	FMOVQ F29, 1600(R20)
-	FMOVQ F12, 1664(R20)
-	FMOVQ F23, 1728(R20)
-	FMOVQ F8, 1792(R20)
-	FMOVQ F21, 1856(R20)
-	FMOVQ F13, 1920(R20)
-	FMOVQ F30, 1984(R20)
-	FMOVQ F6, 2048(R20)
-	FMOVQ F28, 2112(R20)
-	FMOVQ F5, 2176(R20)
-	fcmgt(20,16,11)
-	bsl(20,16,11)
-	fcmgt(31,20,24)
-	bsl(31,20,24)
-	fcmgt(20,10,15)
-	bsl(20,10,15)
-	fcmgt(5,20,19)
-	bsl(5,20,19)
-	fcmgt(20,5,31)
-	bsl(20,31,5)
-	fcmgt0(5,20)
-	mvn(20,5)
-	FMOVQ 160(RSP), F31
-	FMOVQ 128(RSP), F28
-	bit(28,31,5)
-	FMOVQ 176(RSP), F31
-	FMOVQ 144(RSP), F6
-	bsl(5,31,6)
-	FMOVQ 208(RSP), F6
-	FMOVQ 736(RSP), F31
-	fmul(6,6,31)
-	FMOVQ 192(RSP), F31
-	fcmgt(30,31,6)
-	bsl(30,31,6)
-	FMOVQ 224(RSP), F6
-	FMOVQ 464(RSP), F31
-	fmul(6,6,31)
-	fcmgt(13,30,6)
-	bsl(13,30,6)
-	fcmlt0(6,2)
-	FMOVQ 256(R24), F30
-	fmul(30,31,30)
-	FMOVQ F2, 736(RSP)
-	FMOVQ 272(R24), F2
-	fmul(2,31,2)
-	bsl(6,30,2)
-	FMOVQ F28, 2240(R20)
-	FMOVQ F5, 2304(R20)
-	FMOVQ F26, 2368(R20)
-	FMOVQ F13, 2432(R20)
-	FMOVQ F6, 2496(R20)
-	FMOVQ 864(RSP), F2
-	FMOVQ 288(R24), F5
-	fcmgt(2,2,5)
-	FLDPQ 352(RSP), (F5, F6)
-	fsub(5,5,6)
-	FLDPQ 320(RSP), (F6, F13)
-	fsub(6,6,13)
-	FLDPQ 608(RSP), (F28, F13)
-	fsub(13,13,28)
-	PRFM 3072(R26), PLDL1KEEP
-	FMOVQ 496(RSP), F28
-	FMOVQ 1024(R20), F30
-	fmul(21,28,30)
-	FMOVQ 480(RSP), F19
-	FMOVQ 960(R20), F15
-	fmul(10,19,15)
-	fsub(10,21,10)
-	FMOVQ 896(R20), F21
-	fmul(27,19,21)
-	FMOVQ 512(RSP), F8
-	fmul(23,8,30)
-	fsub(23,27,23)
-	fmul(27,8,15)
-	fmul(12,28,21)
-	fsub(12,27,12)
-	FMOVQ 832(R20), F27
-	fmul(29,0,27)
-	FMOVQ 768(R20), F25
-	fmul(17,3,25)
-	fsub(17,29,17)
-	FMOVQ 704(R20), F29
-	fmul(24,3,29)
-	fmul(11,7,27)
-	fsub(11,24,11)
-	fmul(24,7,25)
-	fmul(16,0,29)
-	fsub(16,24,16)
-	fsub(10,10,17)
-	fsub(11,23,11)
-	fsub(12,12,16)
-	fadd(5,5,10)
-	fadd(6,6,11)
-	fadd(10,13,12)
-	FMOVQ 128(R20), F11
-	fmul(5,5,11)
-	FMOVQ 192(R20), F12
-	fmul(6,6,12)
-	fadd(5,5,6)
-	FMOVQ 256(R20), F6
-	fmul(10,10,6)
-	fadd(5,5,10)
-	fneg(5,5)
-	FMOVQ 1088(R20), F10
-	FMOVQ 1152(R20), F13
-	fcmgt(16,10,13)
-	bsl(16,10,13)
-	FMOVQ 1216(R20), F17
-	fcmgt(23,16,17)
-	bsl(23,16,17)
-	FMOVQ 1280(R20), F16
-	FMOVQ 1344(R20), F24
-	fcmgt(17,16,24)
-	bsl(17,16,24)
-	FMOVQ 1408(R20), F24
-	fcmgt(16,17,24)
-	bsl(16,17,24)
-	fcmgt(17,9,4)
-	bsl(17,9,4)
-	orr(4,14,18)
-	fmul(9,11,11)
-	FMOVQ 304(R24), F14
-	and16b(18,4,14)
-	cmeq(14,18,14)
-	and16b(9,9,14)
-	fmul(14,12,12)
-	FMOVQ 320(R24), F18
-	and16b(24,4,18)
-	cmeq(18,24,18)
-	and16b(14,14,18)
-	fmul(18,6,6)
-	FMOVQ 336(R24), F24
-	and16b(13,4,24)
-	cmeq(13,13,24)
-	and16b(13,18,13)
-	fadd(13,14,13)
-	fadd(9,9,13)
-	FMOVQ 352(R24), F13
-	fcmgt(9,9,13)
-	fcmgt(13,23,16)
-	bsl(13,23,16)
-	fcmgt(14,16,23)
-	PRFM 3328(R26), PLDL1KEEP
-	bsl(14,23,16)
-	fdiv(18,26,14)
-	FMOVQ 224(R24), F24
-	fcmgt(10,14,24)
-	and16b(10,18,10)
-	fmul(10,13,10)
-	FMOVQ 368(R24), F13
-	fmul(18,17,13)
-	and16b(9,18,9)
-	fcmgt(18,10,9)
-	bsl(18,10,9)
-	fmaxnm(9,18,26)
-	FMOVQ 32(R24), F10
-	and16b(4,4,10)
-	cmeq(4,4,10)
-	FMOVQ 560(RSP), F18
-	FMOVQ F14, 608(RSP)
-	fcmgt(14,18,22)
-	bsl(14,18,22)
-	FMOVQ 720(RSP), F18
-	fcmgt0(22,18)
-	FMOVQ 384(R24), F18
-	fmul(18,9,18)
-	FMOVQ 192(R24), F24
-	fmul(24,14,24)
-	fmaxnm(24,24,13)
-	FMOVQ 400(R24), F26
-	fminnm(24,24,26)
-	FMOVQ 416(R24), F26
-	fmaxnm(26,18,26)
-	bif(26,18,22)
-	fcmgt(1,26,14)
-	bsl(1,14,26)
-	FMOVQ F1, 2624(R20)
-	fdiv(1,18,14)
-	fmul(1,1,1)
-	fcmgt(18,1,24)
-	bsl(18,24,1)
-	FMOVQ 432(R24), F1
-	fminnm(1,18,1)
-	bit(1,24,22)
-	FMOVQ F1, 2688(R20)
-	fmul(1,0,6)
-	fmul(18,3,12)
-	fsub(1,1,18)
-	fmul(3,3,11)
-	fmul(18,7,6)
-	fsub(3,3,18)
+	fadd(7,7,29)
 	fmul(7,7,12)
-	fmul(0,0,11)
-	fsub(0,7,0)
-	fmul(1,1,1)
-	fmul(3,3,3)
-	fadd(1,1,3)
-	fmul(0,0,0)
-	fadd(0,1,0)
-	fmul(1,29,29)
-	fmul(3,25,25)
-	fadd(1,1,3)
-	fmul(3,27,27)
-	fadd(1,1,3)
-	fmul(0,0,1)
-	fmul(3,28,6)
-	fmul(7,19,12)
-	fsub(3,3,7)
-	fmul(7,19,11)
-	fmul(18,8,6)
-	fsub(7,7,18)
-	fmul(18,8,12)
-	fmul(24,28,11)
-	fsub(18,18,24)
-	fmul(3,3,3)
-	fmul(7,7,7)
-	fadd(3,3,7)
-	fmul(7,18,18)
-	fadd(3,3,7)
-	fmul(7,21,21)
-	fmul(18,15,15)
-	fadd(7,7,18)
-	fmul(18,30,30)
+	FMOVQ F24, 3072(R20)
+	FMOVQ F25, 3136(R20)
+	FMOVQ F0, 3200(R20)
+	FMOVQ F27, 3264(R20)
+	FMOVQ F10, 3328(R20)
+	FMOVQ F7, 3392(R20)
+	FMOVQ 192(R19), F0
+	FMOVQ 480(RSP), F7
+	and16b(10,0,7)
+	movi0(12)
+	smax(10,10,12)
+	FMOVQ 288(R24), F24
+	mul4s(10,10,24)
+	MOVD inertias+40(FP), R16
+	smov(0,10,0)
+	ADD R0<<4, R16, R0
+	smov(1,10,1)
+	ADD R1<<4, R16, R1
+	smov(2,10,2)
+	ADD R2<<4, R16, R2
+	smov(3,10,3)
+	ADD R3<<4, R16, R3
+	FMOVQ 0(R0), F25
+	PRFM 3072(R26), PLDL1KEEP
+	FMOVQ 16(R0), F27
+	FLDPQ 0(R1), (F29, F30)
+	FLDPQ 0(R2), (F4, F2)
+	FLDPQ 0(R3), (F31, F26)
+	zip1(19,25,29)
+	zip1(20,4,31)
+	zip2(25,25,29)
+	zip2(4,4,31)
+	zip1d(29,19,20)
+	zip2d(19,19,20)
+	zip1d(20,25,4)
+	zip2d(4,25,4)
+	zip1(25,27,30)
+	zip1(31,2,26)
+	zip2(27,27,30)
+	zip2(2,2,26)
+	zip1d(26,25,31)
+	zip2d(25,25,31)
+	zip1d(30,27,2)
+	zip2d(2,27,2)
+	FMOVQ 32(R0), F27
+	FMOVQ 32(R1), F31
+	FMOVQ 32(R2), F14
+	FMOVQ 32(R3), F8
+	zip1(10,27,31)
+	zip1(16,14,8)
+	zip2(27,27,31)
+	zip2(8,14,8)
+	zip1d(14,10,16)
+	zip2d(10,10,16)
+	zip1d(16,27,8)
+	zip2d(8,27,8)
+	FMOVQ 256(R19), F27
+	and16b(31,27,7)
+	smax(31,31,12)
+	mul4s(24,31,24)
+	MOVD inertias+40(FP), R16
+	smov(0,24,0)
+	ADD R0<<4, R16, R0
+	smov(1,24,1)
+	ADD R1<<4, R16, R1
+	smov(2,24,2)
+	ADD R2<<4, R16, R2
+	smov(3,24,3)
+	ADD R3<<4, R16, R3
+	FLDPQ 0(R0), (F31, F18)
+	FLDPQ 0(R1), (F12, F7)
+	FMOVQ F5, 912(RSP)
+	FMOVQ 0(R2), F5
+	FMOVQ F23, 880(RSP)
+	FMOVQ 16(R2), F23
+	FLDPQ 0(R3), (F17, F9)
+	FMOVQ F22, 960(RSP)
+	zip1(22,31,12)
+	FMOVQ F16, 864(RSP)
+	zip1(16,5,17)
+	zip2(12,31,12)
+	zip2(5,5,17)
+	zip1d(17,22,16)
+	zip2d(16,22,16)
+	zip1d(22,12,5)
+	zip2d(5,12,5)
+	zip1(12,18,7)
+	zip1(31,23,9)
+	zip2(7,18,7)
+	zip2(9,23,9)
+	zip1d(18,12,31)
+	zip2d(12,12,31)
+	zip1d(23,7,9)
+	zip2d(7,7,9)
+	FMOVQ 32(R0), F9
+	FMOVQ 32(R1), F31
+	FMOVQ 32(R2), F28
+	FMOVQ 32(R3), F15
+	zip1(24,9,31)
+	zip1(6,28,15)
+	zip2(9,9,31)
+	zip2(15,28,15)
+	zip1d(28,24,6)
+	zip2d(6,24,6)
+	zip1d(24,9,15)
+	zip2d(9,9,15)
+	FMOVQ F0, 0(R20)
+	FMOVQ F27, 64(R20)
+	FMOVQ F29, 1088(R20)
+	FMOVQ F19, 1152(R20)
+	FMOVQ F20, 1216(R20)
+	FMOVQ F17, 1280(R20)
+	FMOVQ F16, 1344(R20)
+	PRFM 3328(R26), PLDL1KEEP
+	FMOVQ F22, 1408(R20)
+	FMOVQ F26, 1472(R20)
+	FMOVQ F25, 1536(R20)
+	FMOVQ F30, 1600(R20)
+	FMOVQ F2, 1664(R20)
+	FMOVQ F14, 1728(R20)
+	FMOVQ F10, 1792(R20)
+	FMOVQ F18, 1856(R20)
+	FMOVQ F12, 1920(R20)
+	FMOVQ F23, 1984(R20)
+	FMOVQ F7, 2048(R20)
+	FMOVQ F28, 2112(R20)
+	FMOVQ F6, 2176(R20)
+	fcmgt(15,29,19)
+	bsl(15,29,19)
+	fcmgt(31,15,20)
+	bsl(31,15,20)
+	fcmgt(15,17,16)
+	bsl(15,17,16)
+	fcmgt(6,15,22)
+	bsl(6,15,22)
+	fcmgt(15,6,31)
+	bsl(15,31,6)
+	fcmgt0(6,15)
+	mvn(15,6)
+	FMOVQ 176(RSP), F31
+	FMOVQ 144(RSP), F28
+	bit(28,31,6)
+	FMOVQ 192(RSP), F31
+	FMOVQ 160(RSP), F7
+	bsl(6,31,7)
+	FMOVQ 224(RSP), F7
+	FMOVQ 752(RSP), F31
+	fmul(7,7,31)
+	FMOVQ 208(RSP), F31
+	fcmgt(23,31,7)
+	bsl(23,31,7)
+	FMOVQ 240(RSP), F7
+	FMOVQ 720(RSP), F31
+	fmul(7,7,31)
+	fcmgt(12,23,7)
+	bsl(12,23,7)
+	fcmlt0(7,1)
+	FMOVQ 304(R24), F23
+	fmul(23,31,23)
+	FMOVQ F1, 752(RSP)
+	FMOVQ 320(R24), F1
+	fmul(1,31,1)
+	bsl(7,23,1)
+	FMOVQ F28, 2240(R20)
+	FMOVQ F6, 2304(R20)
+	FMOVQ F21, 2368(R20)
+	FMOVQ F12, 2432(R20)
+	FMOVQ F7, 2496(R20)
+	FMOVQ 896(RSP), F1
+	FMOVQ 336(R24), F6
+	fcmgt(1,1,6)
+	FLDPQ 448(RSP), (F6, F7)
+	fsub(6,6,7)
+	FLDPQ 416(RSP), (F7, F12)
+	fsub(7,7,12)
+	FMOVQ 768(RSP), F12
+	FMOVQ 736(RSP), F23
+	fsub(12,12,23)
+	FMOVQ 1104(RSP), F23
+	FMOVQ 1024(R20), F28
+	fmul(18,23,28)
+	FMOVQ 560(RSP), F22
+	FMOVQ 960(R20), F16
+	fmul(17,22,16)
+	fsub(17,18,17)
+	FMOVQ 896(R20), F18
+	fmul(27,22,18)
+	FMOVQ 1040(RSP), F10
+	fmul(14,10,28)
+	fsub(14,27,14)
+	fmul(27,10,16)
+	fmul(2,23,18)
+	fsub(2,27,2)
+	FMOVQ 832(R20), F27
+	fmul(30,11,27)
+	FMOVQ 768(R20), F25
+	fmul(26,3,25)
+	fsub(26,30,26)
+	FMOVQ 704(R20), F30
+	fmul(20,3,30)
+	fmul(19,13,27)
+	fsub(19,20,19)
+	fmul(20,13,25)
+	fmul(29,11,30)
+	fsub(20,20,29)
+	fsub(17,17,26)
 	PRFM 1280(R26), PLDL1KEEP
-	fadd(7,7,18)
-	fmul(3,3,7)
-	fadd(0,0,3)
-	FMOVQ 448(R24), F3
-	fmul(3,5,3)
+	fsub(14,14,19)
+	fsub(2,2,20)
+	fadd(6,6,17)
+	fadd(7,7,14)
+	fadd(2,12,2)
+	FMOVQ 128(R20), F12
+	fmul(6,6,12)
+	FMOVQ 192(R20), F14
+	fmul(7,7,14)
+	fadd(6,6,7)
+	FMOVQ 256(R20), F7
+	fmul(2,2,7)
+	fadd(2,6,2)
+	fneg(2,2)
+	FMOVQ 1088(R20), F6
+	FMOVQ 1152(R20), F17
+	fcmgt(19,6,17)
+	bsl(19,6,17)
+	FMOVQ 1216(R20), F20
+	fcmgt(26,19,20)
+	bsl(26,19,20)
+	FMOVQ 1280(R20), F19
+	FMOVQ 1344(R20), F29
+	fcmgt(20,19,29)
+	bsl(20,19,29)
+	FMOVQ 1408(R20), F29
+	fcmgt(19,20,29)
+	bsl(19,20,29)
+	fcmgt(20,4,5)
+	bsl(20,4,5)
+	orr(4,8,9)
+	fmul(5,12,12)
+	FMOVQ 352(R24), F8
+	and16b(9,4,8)
+	cmeq(8,9,8)
+	and16b(5,5,8)
+	fmul(8,14,14)
+	FMOVQ 368(R24), F9
+	and16b(29,4,9)
+	cmeq(9,29,9)
+	and16b(8,8,9)
+	fmul(9,7,7)
+	FMOVQ 384(R24), F29
+	and16b(17,4,29)
+	cmeq(17,17,29)
+	and16b(9,9,17)
+	fadd(8,8,9)
+	fadd(5,5,8)
+	FMOVQ 400(R24), F8
+	fcmgt(5,5,8)
+	fcmgt(8,26,19)
+	bsl(8,26,19)
+	fcmgt(9,19,26)
+	bsl(9,26,19)
+	fdiv(17,21,9)
+	FMOVQ 208(R24), F29
+	fcmgt(6,9,29)
+	and16b(6,17,6)
+	fmul(6,8,6)
+	FMOVQ 416(R24), F8
+	fmul(17,20,8)
+	and16b(5,17,5)
+	fcmgt(17,6,5)
+	bsl(17,6,5)
+	fmaxnm(5,17,21)
+	FMOVQ 32(R24), F6
+	and16b(4,4,6)
+	cmeq(4,4,6)
+	FMOVQ 864(RSP), F17
+	FMOVQ F9, 736(RSP)
+	fcmgt(9,17,24)
+	bsl(9,17,24)
+	FMOVQ 960(RSP), F17
+	fcmgt0(24,17)
+	FMOVQ 432(R24), F17
+	fmul(17,5,17)
+	FMOVQ 160(R24), F29
+	fmul(29,9,29)
+	fmaxnm(29,29,8)
+	FMOVQ 448(R24), F21
+	fminnm(21,29,21)
+	FMOVQ 464(R24), F29
+	fmaxnm(29,17,29)
+	bif(29,17,24)
+	fcmgt(0,29,9)
+	bsl(0,9,29)
+	FMOVQ F0, 2624(R20)
+	fdiv(0,17,9)
+	fmul(0,0,0)
+	fcmgt(17,0,21)
+	bsl(17,21,0)
+	PRFM 1536(R26), PLDL1KEEP
+	FMOVQ 480(R24), F0
+	fminnm(0,17,0)
+	bit(0,21,24)
+	FMOVQ F0, 2688(R20)
+	fmul(0,11,7)
+	fmul(17,3,14)
+	fsub(0,0,17)
+	fmul(3,3,12)
+	fmul(17,13,7)
+	fsub(3,3,17)
+	fmul(13,13,14)
+	fmul(11,11,12)
+	fsub(11,13,11)
+	fmul(0,0,0)
 	fmul(3,3,3)
-	fcmgt(0,3,0)
-	and16b(3,4,0)
-	and16b(0,2,0)
-	FMOVQ 464(R24), F4
-	bit(4,13,3)
-	fcmgt(4,9,4)
-	FMOVQ 400(RSP), F9
-	fcmgt(18,5,9)
-	and16b(4,4,18)
-	orr(0,3,0)
-	FMOVQ 480(R24), F3
-	fmul(3,9,3)
-	fcmgt(3,5,3)
-	and16b(0,0,3)
+	fadd(0,0,3)
+	fmul(3,11,11)
+	fadd(0,0,3)
+	fmul(3,30,30)
+	fmul(11,25,25)
+	fadd(3,3,11)
+	fmul(11,27,27)
+	fadd(3,3,11)
+	fmul(0,0,3)
+	fmul(11,23,7)
+	fmul(13,22,14)
+	fsub(11,11,13)
+	fmul(13,22,12)
+	fmul(17,10,7)
+	fsub(13,13,17)
+	fmul(17,10,14)
+	fmul(21,23,12)
+	fsub(17,17,21)
+	fmul(11,11,11)
+	fmul(13,13,13)
+	fadd(11,11,13)
+	fmul(13,17,17)
+	fadd(11,11,13)
+	fmul(13,18,18)
+	fmul(17,16,16)
+	fadd(13,13,17)
+	fmul(17,28,28)
+	fadd(13,13,17)
+	fmul(11,11,13)
+	fadd(0,0,11)
+	FMOVQ 496(R24), F11
+	fmul(11,2,11)
+	fmul(11,11,11)
+	fcmgt(0,11,0)
+	and16b(4,4,0)
+	and16b(0,1,0)
+	FMOVQ 512(R24), F11
+	bit(11,8,4)
+	fcmgt(5,5,11)
+	FMOVQ 640(RSP), F11
+	fcmgt(17,2,11)
+	and16b(5,5,17)
 	orr(0,4,0)
-	fcmgt0(3,17)
-	fadd(4,23,16)
-	FMOVQ 704(RSP), F9
-	fmul(17,9,31)
-	FMOVQ 240(RSP), F18
-	FMOVQ 496(R24), F24
-	fmul(18,18,24)
-	fmul(17,17,18)
-	FMOVQ 688(RSP), F18
-	fmul(4,18,4)
-	fcmgt(26,4,17)
-	bsl(26,4,17)
-	FMOVQ 512(R24), F4
-	fmul(5,5,4)
-	fcmgt(5,26,5)
-	and16b(3,3,5)
-	bic(0,0,3)
-	FMOVQ 528(R24), F3
-	fcmgt(3,3,14)
-	bic(0,0,3)
-	orr(0,22,0)
-	and16b(3,0,10)
-	FMOVQ F3, 2560(R20)
-	FMOVQ 256(RSP), F3
-	FMOVQ 544(R24), F5
-	fmul(5,3,5)
-	bsl(0,5,3)
+	FMOVQ 528(R24), F4
+	fmul(4,11,4)
+	fcmgt(4,2,4)
+	and16b(0,0,4)
+	orr(0,5,0)
+	fcmgt0(4,20)
+	fadd(5,26,19)
+	FMOVQ 880(RSP), F11
+	fmul(17,11,31)
+	FMOVQ 64(RSP), F20
+	FMOVQ 192(R24), F21
+	fmul(20,20,21)
+	fmul(17,17,20)
+	FMOVQ 912(RSP), F20
+	fmul(5,20,5)
+	fcmgt(29,5,17)
+	bsl(29,5,17)
+	FMOVQ 176(R24), F5
+	fmul(2,2,5)
+	fcmgt(2,29,2)
+	and16b(2,4,2)
+	bic(0,0,2)
+	FMOVQ 544(R24), F2
+	fcmgt(2,2,9)
+	bic(0,0,2)
+	orr(0,24,0)
+	and16b(2,0,6)
+	FMOVQ F2, 2560(R20)
+	PRFM 1792(R26), PLDL1KEEP
+	FMOVQ 256(RSP), F2
+	FMOVQ 560(R24), F4
+	fmul(4,2,4)
+	bsl(0,4,2)
 	FMOVQ F0, 2752(R20)
 	FMOVQ 192(R19), F0
-	FMOVQ 384(RSP), F3
-	and16b(5,0,3)
-	movi0(10)
-	smax(5,5,10)
+	FMOVQ 480(RSP), F2
+	and16b(4,0,2)
+	movi0(6)
+	smax(4,4,6)
 	MOVD stacks+56(FP), R16
-	smov(0,5,0)
+	smov(0,4,0)
 	ADD R0<<4, R16, R0
-	smov(1,5,1)
+	smov(1,4,1)
 	ADD R1<<4, R16, R1
-	smov(2,5,2)
+	smov(2,4,2)
 	ADD R2<<4, R16, R2
-	smov(3,5,3)
+	smov(3,4,3)
 	ADD R3<<4, R16, R3
-	FMOVQ 0(R0), F14
+	FMOVQ 0(R0), F9
 	FMOVQ 0(R1), F17
-	FMOVQ 0(R2), F22
-	FMOVQ 0(R3), F26
-	zip1(14,14,17)
-	zip1(17,22,26)
-	zip2d(14,14,17)
-	bic(14,14,20)
+	FMOVQ 0(R2), F24
+	FMOVQ 0(R3), F29
+	zip1(9,9,17)
+	zip1(17,24,29)
+	zip2d(9,9,17)
+	bic(9,9,15)
 	FMOVQ 64(R24), F17
-	fadd(14,14,17)
-	FMOVQ 1088(R20), F22
-	fmul(22,22,14)
-	FMOVQ 1152(R20), F26
-	fmul(26,26,14)
+	fadd(9,9,17)
+	FMOVQ 1088(R20), F24
+	fmul(24,24,9)
+	FMOVQ 1152(R20), F29
+	fmul(29,29,9)
 	FMOVQ 1216(R20), F0
-	fmul(0,0,14)
-	FMOVQ 1472(R20), F4
-	fmul(4,4,14)
-	FMOVQ F5, 400(RSP)
-	FMOVQ 1536(R20), F5
-	fmul(5,5,14)
-	FMOVQ 1600(R20), F8
-	fmul(8,8,14)
-	FMOVQ 1664(R20), F19
-	fmul(19,19,14)
-	FMOVQ 1728(R20), F28
-	fmul(28,28,14)
-	FMOVQ 1792(R20), F13
-	fmul(13,13,14)
-	FMOVQ 256(R19), F14
-	and16b(14,14,3)
-	smax(14,14,10)
+	fmul(0,0,9)
+	FMOVQ 1472(R20), F5
+	fmul(5,5,9)
+	FMOVQ F4, 640(RSP)
+	FMOVQ 1536(R20), F4
+	fmul(4,4,9)
+	FMOVQ 1600(R20), F10
+	fmul(10,10,9)
+	FMOVQ 1664(R20), F22
+	fmul(22,22,9)
+	FMOVQ 1728(R20), F23
+	fmul(23,23,9)
+	FMOVQ 1792(R20), F8
+	fmul(8,8,9)
+	FMOVQ 256(R19), F9
+	and16b(9,9,2)
+	smax(9,9,6)
 	MOVD stacks+56(FP), R16
-	smov(0,14,0)
+	smov(0,9,0)
 	ADD R0<<4, R16, R0
-	smov(1,14,1)
+	smov(1,9,1)
 	ADD R1<<4, R16, R1
-	smov(2,14,2)
+	smov(2,9,2)
 	ADD R2<<4, R16, R2
-	smov(3,14,3)
+	smov(3,9,3)
 	ADD R3<<4, R16, R3
-	FMOVQ 0(R0), F10
-	FMOVQ 0(R1), F3
-	FMOVQ 0(R2), F9
-	FMOVQ F2, 832(RSP)
-	FMOVQ 0(R3), F2
-	zip1(3,10,3)
-	PRFM 1536(R26), PLDL1KEEP
-	zip1(2,9,2)
-	zip2d(2,3,2)
-	bic(2,2,20)
-	fadd(2,2,17)
-	FMOVQ 1280(R20), F3
-	fmul(3,3,2)
-	FMOVQ 1344(R20), F9
-	fmul(9,9,2)
-	FMOVQ 1408(R20), F10
-	fmul(10,10,2)
-	FMOVQ 1856(R20), F20
-	fmul(20,20,2)
-	FMOVQ F14, 800(RSP)
-	FMOVQ 1920(R20), F14
-	fmul(14,14,2)
-	FMOVQ 1984(R20), F24
-	fmul(24,24,2)
+	FMOVQ 0(R0), F6
+	FMOVQ 0(R1), F2
+	FMOVQ 0(R2), F11
+	FMOVQ F1, 592(RSP)
+	FMOVQ 0(R3), F1
+	zip1(2,6,2)
+	zip1(1,11,1)
+	zip2d(1,2,1)
+	bic(1,1,15)
+	fadd(1,1,17)
+	FMOVQ 1280(R20), F2
+	fmul(2,2,1)
+	FMOVQ 1344(R20), F6
+	fmul(6,6,1)
+	FMOVQ 1408(R20), F11
+	fmul(11,11,1)
+	FMOVQ 1856(R20), F15
+	fmul(15,15,1)
+	FMOVQ F9, 576(RSP)
+	FMOVQ 1920(R20), F9
+	fmul(9,9,1)
+	FMOVQ 1984(R20), F21
+	fmul(21,21,1)
 	FMOVQ 2048(R20), F31
-	fmul(31,31,2)
-	FMOVQ F16, 816(RSP)
-	FMOVQ 2112(R20), F16
-	fmul(16,16,2)
-	FMOVQ F23, 560(RSP)
-	FMOVQ 2176(R20), F23
-	fmul(2,23,2)
-	fmul(23,25,6)
-	fmul(17,27,12)
-	fsub(17,23,17)
-	fmul(23,27,11)
-	FMOVQ F7, 624(RSP)
-	fmul(7,29,6)
-	fsub(7,23,7)
-	fmul(23,29,12)
-	FMOVQ F1, 336(RSP)
-	fmul(1,25,11)
-	fsub(1,23,1)
-	fmul(23,15,6)
-	FMOVQ F0, 320(RSP)
-	fmul(0,30,12)
-	fsub(0,23,0)
-	fmul(23,30,11)
-	FMOVQ F10, 368(RSP)
-	fmul(10,21,6)
-	fsub(10,23,10)
-	fmul(23,21,12)
-	FMOVQ F9, 352(RSP)
-	fmul(9,15,11)
-	fsub(9,23,9)
-	FMOVQ 448(R20), F23
+	fmul(31,31,1)
+	FMOVQ F19, 1024(RSP)
+	FMOVQ 2112(R20), F19
+	fmul(19,19,1)
 	FMOVQ F26, 864(RSP)
-	fmul(26,25,23)
-	FMOVQ F3, 592(RSP)
-	FMOVQ 384(R20), F3
-	fmul(18,27,3)
-	fsub(18,26,18)
-	FMOVQ 320(R20), F26
-	FMOVQ F18, 528(RSP)
-	fmul(18,27,26)
-	FMOVQ F22, 640(RSP)
-	fmul(22,29,23)
-	fsub(18,18,22)
-	fmul(22,29,3)
-	FMOVQ F18, 656(RSP)
-	fmul(18,25,26)
-	fsub(18,22,18)
-	fmul(22,15,23)
-	FMOVQ F18, 672(RSP)
-	fmul(18,30,3)
-	fsub(18,22,18)
-	fmul(22,30,26)
-	FMOVQ F18, 880(RSP)
-	fmul(18,21,23)
-	fsub(18,22,18)
-	fmul(22,21,3)
-	FMOVQ F18, 896(RSP)
-	fmul(18,15,26)
-	fsub(18,22,18)
-	FMOVQ 640(R20), F22
-	FMOVQ F18, 912(RSP)
-	fmul(18,25,22)
-	FMOVQ 576(R20), F23
-	fmul(3,27,23)
-	fsub(3,18,3)
-	FMOVQ 512(R20), F18
-	fmul(27,27,18)
-	FMOVQ F3, 928(RSP)
-	fmul(3,29,22)
-	fsub(3,27,3)
-	fmul(27,29,23)
-	fmul(25,25,18)
+	FMOVQ 2176(R20), F26
+	fmul(1,26,1)
+	fmul(26,25,7)
+	fmul(17,27,14)
+	fsub(17,26,17)
+	fmul(26,27,12)
+	FMOVQ F13, 768(RSP)
+	fmul(13,30,7)
+	fsub(13,26,13)
+	fmul(26,30,14)
+	FMOVQ F3, 432(RSP)
+	fmul(3,25,12)
+	fsub(3,26,3)
+	fmul(26,16,7)
+	FMOVQ F0, 416(RSP)
+	fmul(0,28,14)
+	fsub(0,26,0)
+	fmul(26,28,12)
+	FMOVQ F11, 464(RSP)
+	fmul(11,18,7)
+	fsub(11,26,11)
+	fmul(26,18,14)
+	FMOVQ F6, 448(RSP)
+	fmul(6,16,12)
+	fsub(6,26,6)
+	FMOVQ 448(R20), F26
+	FMOVQ F29, 896(RSP)
+	fmul(29,25,26)
+	FMOVQ F2, 1008(RSP)
+	FMOVQ 384(R20), F2
+	fmul(20,27,2)
+	fsub(20,29,20)
+	FMOVQ 320(R20), F29
+	FMOVQ F20, 848(RSP)
+	fmul(20,27,29)
+	FMOVQ F24, 976(RSP)
+	fmul(24,30,26)
+	fsub(20,20,24)
+	fmul(24,30,2)
+	FMOVQ F20, 656(RSP)
+	fmul(20,25,29)
+	fsub(20,24,20)
+	fmul(24,16,26)
+	FMOVQ F20, 688(RSP)
+	fmul(20,28,2)
+	fsub(20,24,20)
+	fmul(24,28,29)
+	FMOVQ F20, 832(RSP)
+	fmul(20,18,26)
+	fsub(20,24,20)
+	fmul(24,18,2)
+	FMOVQ F20, 816(RSP)
+	fmul(20,16,29)
+	fsub(20,24,20)
+	FMOVQ 640(R20), F24
+	FMOVQ F20, 800(RSP)
+	fmul(20,25,24)
+	FMOVQ 576(R20), F26
+	fmul(2,27,26)
+	PRFM 2048(R26), PLDL1KEEP
+	fsub(2,20,2)
+	FMOVQ 512(R20), F20
+	fmul(27,27,20)
+	FMOVQ F2, 784(RSP)
+	fmul(2,30,24)
+	fsub(2,27,2)
+	fmul(27,30,26)
+	fmul(25,25,20)
 	fsub(25,27,25)
-	fmul(27,15,22)
-	fmul(29,30,23)
-	fsub(27,27,29)
-	fmul(29,30,18)
-	fmul(30,21,22)
-	fsub(29,29,30)
-	fmul(30,21,23)
-	fmul(15,15,18)
-	fsub(15,30,15)
+	fmul(27,16,24)
+	fmul(30,28,26)
+	fsub(27,27,30)
+	fmul(30,28,20)
+	fmul(28,18,24)
+	fsub(28,30,28)
+	fmul(30,18,26)
+	fmul(16,16,20)
+	fsub(16,30,16)
 	FMOVQ 3968(R20), F30
-	fmul(21,11,30)
-	FMOVQ F21, 944(RSP)
-	fmul(21,12,30)
-	fmul(30,6,30)
-	FMOVQ F30, 960(RSP)
-	FMOVQ 688(RSP), F30
+	fmul(18,12,30)
+	FMOVQ F18, 992(RSP)
+	fmul(18,14,30)
+	fmul(30,7,30)
+	FMOVQ F30, 544(RSP)
+	FMOVQ 912(RSP), F30
 	fcmgt0(30,30)
-	FMOVQ F21, 976(RSP)
-	FMOVQ 5120(R20), F21
-	FMOVQ F15, 992(RSP)
-	FMOVQ 848(RSP), F15
-	bit(15,21,30)
-	fcmgt0(15,15)
-	FMOVQ 5440(R20), F21
-	FMOVQ F29, 848(RSP)
-	FMOVQ 784(RSP), F29
-	bit(29,21,30)
-	PRFM 1792(R26), PLDL1KEEP
-	fcmgt0(29,29)
-	FMOVQ 5760(R20), F21
-	FMOVQ F27, 784(RSP)
-	FMOVQ 768(RSP), F27
-	bit(27,21,30)
+	FMOVQ F18, 1120(RSP)
+	FMOVQ 5120(R20), F18
+	FMOVQ F16, 1056(RSP)
+	FMOVQ 608(RSP), F16
+	bit(16,18,30)
+	fcmgt0(16,16)
+	FMOVQ 5440(R20), F18
+	FMOVQ F28, 608(RSP)
+	FMOVQ 672(RSP), F28
+	bit(28,18,30)
+	fcmgt0(28,28)
+	FMOVQ 5760(R20), F18
+	FMOVQ F27, 672(RSP)
+	FMOVQ 944(RSP), F27
+	bit(27,18,30)
 	fcmgt0(27,27)
-	FMOVQ 6080(R20), F21
-	FMOVQ F25, 768(RSP)
-	FMOVQ 752(RSP), F25
-	bsl(30,21,25)
+	FMOVQ 6080(R20), F18
+	FMOVQ F25, 944(RSP)
+	FMOVQ 928(RSP), F25
+	bsl(30,18,25)
 	fcmgt0(25,30)
-	FMOVQ 544(RSP), F30
+	FMOVQ 704(RSP), F30
 	and16b(25,25,30)
-	fmul(21,17,4)
-	FMOVQ F3, 752(RSP)
-	fmul(3,7,19)
-	fadd(3,21,3)
-	fmul(21,1,28)
-	fadd(3,3,21)
-	fmul(21,17,19)
-	fmul(30,7,5)
-	fadd(21,21,30)
-	fmul(30,1,13)
-	fadd(21,21,30)
-	fmul(30,17,28)
-	FMOVQ F25, 1008(RSP)
-	fmul(25,7,13)
+	fmul(18,17,5)
+	FMOVQ F2, 928(RSP)
+	fmul(2,13,22)
+	fadd(2,18,2)
+	fmul(18,3,23)
+	fadd(2,2,18)
+	fmul(18,17,22)
+	fmul(30,13,4)
+	fadd(18,18,30)
+	fmul(30,3,8)
+	fadd(18,18,30)
+	fmul(30,17,23)
+	FMOVQ F25, 1088(RSP)
+	fmul(25,13,8)
 	fadd(25,30,25)
-	fmul(30,1,8)
+	fmul(30,3,10)
 	fadd(25,25,30)
-	fmul(30,0,20)
-	FMOVQ F27, 1024(RSP)
-	fmul(27,10,31)
+	fmul(30,0,15)
+	FMOVQ F27, 1072(RSP)
+	fmul(27,11,31)
 	fadd(27,30,27)
-	fmul(30,9,16)
+	fmul(30,6,19)
 	fadd(27,27,30)
 	fmul(30,0,31)
-	FMOVQ F29, 1040(RSP)
-	fmul(29,10,14)
-	fadd(29,30,29)
-	fmul(30,9,2)
-	fadd(29,29,30)
-	fmul(30,0,16)
-	FMOVQ F15, 1056(RSP)
-	fmul(15,10,2)
-	fadd(15,30,15)
-	fmul(30,9,24)
-	fadd(15,15,30)
-	FMOVQ 640(RSP), F30
-	FMOVQ 592(RSP), F22
-	fadd(22,30,22)
-	FMOVQ 864(RSP), F30
-	FMOVQ 352(RSP), F23
-	fadd(23,30,23)
-	FMOVQ 320(RSP), F30
-	FMOVQ 368(RSP), F18
-	fadd(18,30,18)
-	FMOVQ F22, 1072(RSP)
-	fmul(22,11,22)
-	FMOVQ F23, 1088(RSP)
-	fmul(23,12,23)
-	FMOVQ F18, 1104(RSP)
-	fmul(18,6,18)
-	fmul(11,22,11)
-	fmul(12,23,12)
-	fadd(11,11,12)
-	fmul(12,18,6)
-	fadd(11,11,12)
-	fmul(12,3,17)
-	fmul(7,21,7)
-	fadd(7,12,7)
-	fmul(1,25,1)
-	fadd(1,7,1)
-	fadd(1,11,1)
+	FMOVQ F28, 1136(RSP)
+	fmul(28,11,9)
+	fadd(28,30,28)
+	fmul(30,6,1)
+	fadd(28,28,30)
+	fmul(30,0,19)
+	FMOVQ F16, 1152(RSP)
+	fmul(16,11,1)
+	fadd(16,30,16)
+	fmul(30,6,21)
+	fadd(16,16,30)
+	FMOVQ 976(RSP), F30
+	FMOVQ 1008(RSP), F24
+	fadd(24,30,24)
+	FMOVQ 896(RSP), F30
+	FMOVQ 448(RSP), F26
+	fadd(26,30,26)
+	FMOVQ 416(RSP), F30
+	FMOVQ 464(RSP), F20
+	fadd(20,30,20)
+	FMOVQ F24, 1168(RSP)
+	fmul(24,12,24)
+	FMOVQ F26, 1184(RSP)
+	fmul(26,14,26)
+	FMOVQ F20, 1200(RSP)
+	fmul(20,7,20)
+	fmul(12,24,12)
+	fmul(14,26,14)
+	fadd(12,12,14)
+	fmul(14,20,7)
+	fadd(12,12,14)
+	fmul(14,2,17)
+	fmul(13,18,13)
+	fadd(13,14,13)
+	fmul(3,25,3)
+	fadd(3,13,3)
+	fadd(3,12,3)
 	fmul(0,27,0)
-	fmul(7,29,10)
-	fadd(0,0,7)
-	fmul(7,15,9)
-	fadd(0,0,7)
-	fadd(0,1,0)
-	fadd(1,3,27)
-	fadd(7,21,29)
-	fadd(9,25,15)
-	fmul(10,1,26)
-	FMOVQ 384(R20), F11
-	fmul(12,7,11)
-	fadd(10,10,12)
-	FMOVQ 448(R20), F12
-	fmul(17,9,12)
-	fadd(10,10,17)
-	fadd(17,4,20)
-	fadd(6,5,14)
-	FMOVQ F15, 1120(RSP)
-	fadd(15,8,24)
-	FMOVQ F29, 1136(RSP)
-	fadd(29,19,31)
-	FMOVQ F27, 1152(RSP)
-	fadd(27,28,16)
-	FMOVQ F25, 1168(RSP)
-	fadd(25,13,2)
-	FMOVQ F21, 1184(RSP)
-	fmul(21,26,17)
-	PRFM 2048(R26), PLDL1KEEP
-	FMOVQ F3, 1200(RSP)
-	fmul(3,11,29)
-	fadd(3,21,3)
-	fmul(21,12,27)
-	fadd(3,3,21)
-	fmul(21,26,29)
-	FMOVQ F18, 1216(RSP)
-	fmul(18,11,6)
-	fadd(18,21,18)
-	fmul(21,12,25)
-	fadd(18,18,21)
-	fmul(21,26,27)
-	FMOVQ F23, 1232(RSP)
-	fmul(23,11,25)
-	fadd(21,21,23)
-	fmul(23,12,15)
-	fadd(21,21,23)
-	fmul(23,3,26)
-	FMOVQ F22, 1248(RSP)
-	fmul(22,18,11)
-	fadd(22,23,22)
-	fmul(23,21,12)
-	fadd(22,22,23)
-	FMOVQ 512(R20), F23
-	FMOVQ F1, 1264(RSP)
-	fmul(1,1,23)
-	FMOVQ 576(R20), F12
-	FMOVQ F7, 1280(RSP)
-	fmul(7,7,12)
-	fadd(1,1,7)
-	FMOVQ 640(R20), F7
-	FMOVQ F9, 1296(RSP)
-	fmul(9,9,7)
-	fadd(1,1,9)
-	fmul(9,3,23)
-	FMOVQ F18, 1312(RSP)
-	fmul(18,18,12)
-	fadd(9,9,18)
-	fmul(18,21,7)
-	fadd(9,9,18)
-	fmul(18,23,17)
-	FMOVQ F21, 1328(RSP)
-	fmul(21,12,29)
-	fadd(18,18,21)
-	fmul(21,7,27)
-	fadd(18,18,21)
-	fmul(21,23,29)
-	FMOVQ F3, 1344(RSP)
-	fmul(3,12,6)
-	fadd(3,21,3)
-	fmul(21,7,25)
-	fadd(3,3,21)
-	fmul(21,23,27)
-	FMOVQ F25, 1360(RSP)
-	fmul(25,12,25)
-	fadd(21,21,25)
-	fmul(25,7,15)
-	fadd(21,21,25)
-	fmul(25,18,23)
-	FMOVQ F3, 1376(RSP)
-	fmul(3,3,12)
-	fadd(3,25,3)
-	fmul(25,21,7)
-	fadd(3,3,25)
-	FMOVQ 640(RSP), F25
-	FMOVQ F21, 1392(RSP)
-	FMOVQ 864(RSP), F21
-	FMOVQ F18, 1408(RSP)
-	fcmgt(18,25,21)
-	bsl(18,25,21)
-	fcmgt(21,18,30)
-	bsl(21,18,30)
-	fcmgt0(18,21)
-	fadd(25,4,5)
-	fadd(25,25,8)
-	FMOVQ 336(RSP), F30
-	fmul(25,25,30)
-	bsl(18,21,25)
-	FMOVQ 592(RSP), F21
-	FMOVQ 352(RSP), F25
-	fcmgt(30,21,25)
-	bsl(30,21,25)
-	FMOVQ 368(RSP), F21
-	fcmgt(25,30,21)
-	bsl(25,30,21)
-	fcmgt0(21,25)
-	fadd(30,20,14)
-	fadd(30,30,24)
-	FMOVQ F15, 368(RSP)
-	FMOVQ 624(RSP), F15
-	fmul(15,30,15)
-	bsl(21,25,15)
-	fadd(15,18,21)
+	fmul(11,28,11)
+	fadd(0,0,11)
+	fmul(6,16,6)
+	fadd(0,0,6)
 	PRFM 2304(R26), PLDL1KEEP
+	fadd(0,3,0)
+	fadd(3,2,27)
+	fadd(6,18,28)
+	fadd(11,25,16)
+	fmul(12,3,29)
+	FMOVQ 384(R20), F13
+	fmul(14,6,13)
+	fadd(12,12,14)
+	FMOVQ 448(R20), F14
+	fmul(17,11,14)
+	fadd(12,12,17)
+	fadd(17,5,15)
+	fadd(7,4,9)
+	FMOVQ F16, 1216(RSP)
+	fadd(16,10,21)
+	FMOVQ F28, 1232(RSP)
+	fadd(28,22,31)
+	FMOVQ F27, 1248(RSP)
+	fadd(27,23,19)
+	FMOVQ F25, 1264(RSP)
+	fadd(25,8,1)
+	FMOVQ F18, 1280(RSP)
+	fmul(18,29,17)
+	FMOVQ F2, 1296(RSP)
+	fmul(2,13,28)
+	fadd(2,18,2)
+	fmul(18,14,27)
+	fadd(2,2,18)
+	fmul(18,29,28)
+	FMOVQ F20, 1312(RSP)
+	fmul(20,13,7)
+	fadd(18,18,20)
+	fmul(20,14,25)
+	fadd(18,18,20)
+	fmul(20,29,27)
+	FMOVQ F26, 1328(RSP)
+	fmul(26,13,25)
+	fadd(20,20,26)
+	fmul(26,14,16)
+	fadd(20,20,26)
+	fmul(26,2,29)
+	FMOVQ F24, 1344(RSP)
+	fmul(24,18,13)
+	fadd(24,26,24)
+	fmul(26,20,14)
+	fadd(24,24,26)
+	FMOVQ 512(R20), F26
+	FMOVQ F3, 1360(RSP)
+	fmul(3,3,26)
+	FMOVQ 576(R20), F14
+	FMOVQ F6, 1376(RSP)
+	fmul(6,6,14)
+	fadd(3,3,6)
+	FMOVQ 640(R20), F6
+	FMOVQ F11, 1392(RSP)
+	fmul(11,11,6)
+	fadd(3,3,11)
+	fmul(11,2,26)
+	FMOVQ F18, 1408(RSP)
+	fmul(18,18,14)
+	fadd(11,11,18)
+	fmul(18,20,6)
+	fadd(11,11,18)
+	fmul(18,26,17)
+	FMOVQ F20, 1424(RSP)
+	fmul(20,14,28)
+	fadd(18,18,20)
+	fmul(20,6,27)
+	fadd(18,18,20)
+	fmul(20,26,28)
+	FMOVQ F2, 1440(RSP)
+	fmul(2,14,7)
+	fadd(2,20,2)
+	fmul(20,6,25)
+	fadd(2,2,20)
+	fmul(20,26,27)
+	FMOVQ F25, 1456(RSP)
+	fmul(25,14,25)
+	fadd(20,20,25)
+	fmul(25,6,16)
+	fadd(20,20,25)
+	fmul(25,18,26)
+	FMOVQ F2, 1472(RSP)
+	fmul(2,2,14)
+	fadd(2,25,2)
+	fmul(25,20,6)
+	fadd(2,2,25)
+	FMOVQ 976(RSP), F25
+	FMOVQ F20, 1488(RSP)
+	FMOVQ 896(RSP), F20
+	FMOVQ F18, 1504(RSP)
+	fcmgt(18,25,20)
+	bsl(18,25,20)
+	fcmgt(20,18,30)
+	bsl(20,18,30)
+	fcmgt0(18,20)
+	fadd(25,5,4)
+	fadd(25,25,10)
+	FMOVQ 432(RSP), F30
+	fmul(25,25,30)
+	bsl(18,20,25)
+	FMOVQ 1008(RSP), F20
+	FMOVQ 448(RSP), F25
+	fcmgt(30,20,25)
+	bsl(30,20,25)
+	FMOVQ 464(RSP), F20
+	fcmgt(25,30,20)
+	bsl(25,30,20)
+	fcmgt0(20,25)
+	fadd(30,15,9)
+	fadd(30,30,21)
+	FMOVQ F16, 464(RSP)
+	FMOVQ 768(RSP), F16
+	fmul(16,30,16)
+	PRFM 2560(R26), PLDL1KEEP
+	bsl(20,25,16)
+	fadd(16,18,20)
 	FMOVQ 5184(R20), F18
-	fmul(21,10,18)
+	fmul(20,12,18)
 	FMOVQ 5248(R20), F25
-	fmul(30,1,25)
-	fadd(21,21,30)
-	fadd(21,0,21)
-	fmul(30,22,18)
-	FMOVQ F6, 624(RSP)
-	fmul(6,9,25)
-	fadd(6,30,6)
-	fadd(6,10,6)
-	fmul(30,9,18)
-	FMOVQ F27, 352(RSP)
-	fmul(27,3,25)
+	fmul(30,3,25)
+	fadd(20,20,30)
+	fadd(20,0,20)
+	fmul(30,24,18)
+	FMOVQ F7, 768(RSP)
+	fmul(7,11,25)
+	fadd(7,30,7)
+	fadd(7,12,7)
+	fmul(30,11,18)
+	FMOVQ F27, 448(RSP)
+	fmul(27,2,25)
 	fadd(27,30,27)
-	fadd(27,1,27)
-	fmul(30,18,6)
-	fadd(30,21,30)
+	fadd(27,3,27)
+	fmul(30,18,7)
+	fadd(30,20,30)
 	fmul(25,25,27)
 	fadd(25,30,25)
-	FMOVQ 560(R24), F30
+	FMOVQ 576(R24), F30
 	fmul(25,25,30)
 	FMOVQ 5504(R20), F18
-	FMOVQ F29, 592(RSP)
-	fmul(29,18,6)
-	fadd(29,21,29)
-	FMOVQ F17, 336(RSP)
+	FMOVQ F28, 1008(RSP)
+	fmul(28,18,7)
+	fadd(28,20,28)
+	FMOVQ F17, 432(RSP)
 	FMOVQ 5568(R20), F17
-	fmul(7,17,27)
-	fadd(7,29,7)
-	fmul(29,10,18)
-	fmul(12,1,17)
-	fadd(12,29,12)
-	fadd(12,0,12)
-	fmul(29,22,18)
-	fmul(23,9,17)
-	fadd(23,29,23)
-	fadd(23,10,23)
-	fmul(29,9,18)
-	fmul(11,3,17)
-	fadd(11,29,11)
-	fadd(11,1,11)
-	fmul(29,18,23)
-	fadd(29,12,29)
-	fmul(17,17,11)
-	fadd(17,29,17)
+	fmul(6,17,27)
+	fadd(6,28,6)
+	fmul(28,12,18)
+	fmul(14,3,17)
+	fadd(14,28,14)
+	fadd(14,0,14)
+	fmul(28,24,18)
+	fmul(26,11,17)
+	fadd(26,28,26)
+	fadd(26,12,26)
+	fmul(28,11,18)
+	fmul(13,2,17)
+	fadd(13,28,13)
+	fadd(13,3,13)
+	fmul(28,18,26)
+	fadd(28,14,28)
+	fmul(17,17,13)
+	fadd(17,28,17)
 	fmul(17,17,30)
-	FMOVQ 5824(R20), F29
-	fmul(18,29,6)
-	fadd(18,21,18)
-	FMOVQ 5888(R20), F26
-	FMOVQ F24, 320(RSP)
-	fmul(24,26,27)
-	fadd(18,18,24)
-	fmul(24,29,23)
-	fadd(24,12,24)
-	FMOVQ F2, 864(RSP)
-	fmul(2,26,11)
-	fadd(2,24,2)
-	fmul(24,10,29)
-	FMOVQ F14, 640(RSP)
-	fmul(14,1,26)
-	fadd(14,24,14)
-	fadd(14,0,14)
-	fmul(24,22,29)
-	FMOVQ F16, 1424(RSP)
-	fmul(16,9,26)
-	fadd(16,24,16)
-	fadd(16,10,16)
-	fmul(24,9,29)
-	FMOVQ F31, 1440(RSP)
-	fmul(31,3,26)
-	fadd(24,24,31)
-	fadd(24,1,24)
-	fmul(31,29,16)
-	fadd(31,14,31)
-	fmul(26,26,24)
-	fadd(26,31,26)
-	fmul(26,26,30)
+	FMOVQ 5824(R20), F28
+	fmul(18,28,7)
+	fadd(18,20,18)
+	FMOVQ 5888(R20), F29
+	FMOVQ F21, 416(RSP)
+	fmul(21,29,27)
+	fadd(18,18,21)
+	fmul(21,28,26)
+	fadd(21,14,21)
+	FMOVQ F1, 896(RSP)
+	fmul(1,29,13)
+	fadd(1,21,1)
+	fmul(21,12,28)
+	FMOVQ F9, 976(RSP)
+	fmul(9,3,29)
+	fadd(9,21,9)
+	fadd(9,0,9)
+	fmul(21,24,28)
+	FMOVQ F19, 1520(RSP)
+	fmul(19,11,29)
+	fadd(19,21,19)
+	fadd(19,12,19)
+	fmul(21,11,28)
+	FMOVQ F31, 1536(RSP)
+	fmul(31,2,29)
+	fadd(21,21,31)
+	fadd(21,3,21)
+	fmul(31,28,19)
+	fadd(31,9,31)
+	fmul(29,29,21)
+	fadd(29,31,29)
+	fmul(29,29,30)
 	FMOVQ 6144(R20), F31
-	fmul(6,31,6)
-	fadd(6,21,6)
-	FMOVQ 6208(R20), F21
-	fmul(27,21,27)
-	fadd(6,6,27)
-	fmul(23,31,23)
-	fadd(12,12,23)
-	fmul(11,21,11)
-	fadd(11,12,11)
-	PRFM 2560(R26), PLDL1KEEP
-	fmul(12,31,16)
-	fadd(12,14,12)
-	fmul(14,21,24)
-	fadd(12,12,14)
-	fmul(14,10,31)
-	fmul(16,1,21)
-	fadd(14,14,16)
+	fmul(7,31,7)
+	fadd(7,20,7)
+	FMOVQ 6208(R20), F20
+	fmul(27,20,27)
+	fadd(7,7,27)
+	fmul(26,31,26)
+	fadd(14,14,26)
+	fmul(13,20,13)
+	PRFM 6400(R26), PLDL1KEEP
+	fadd(13,14,13)
+	fmul(14,31,19)
+	fadd(9,9,14)
+	fmul(14,20,21)
+	fadd(9,9,14)
+	fmul(14,12,31)
+	fmul(19,3,20)
+	fadd(14,14,19)
 	fadd(14,0,14)
-	fmul(16,22,31)
-	fmul(23,9,21)
-	fadd(16,16,23)
-	fadd(10,10,16)
-	fmul(16,9,31)
-	fmul(23,3,21)
-	fadd(16,16,23)
-	fadd(1,1,16)
-	fmul(10,31,10)
-	fadd(10,14,10)
-	fmul(1,21,1)
-	fadd(1,10,1)
-	fmul(1,1,30)
+	fmul(19,24,31)
+	fmul(21,11,20)
+	fadd(19,19,21)
+	fadd(12,12,19)
+	fmul(19,11,31)
+	fmul(21,2,20)
+	fadd(19,19,21)
+	fadd(3,3,19)
+	fmul(12,31,12)
+	fadd(12,14,12)
+	fmul(3,20,3)
+	fadd(3,12,3)
+	fmul(3,3,30)
 	FMOVQ F25, 6272(R20)
-	FMOVQ F7, 6336(R20)
+	FMOVQ F6, 6336(R20)
 	FMOVQ F17, 6400(R20)
 	FMOVQ F18, 6464(R20)
-	FMOVQ F2, 6528(R20)
-	FMOVQ F26, 6592(R20)
-	FMOVQ F6, 6656(R20)
-	FMOVQ F11, 6720(R20)
-	FMOVQ F12, 6784(R20)
-	FMOVQ F1, 6848(R20)
-	FMOVQ 64(R24), F10
-	fdiv(14,10,25)
-	FMOVQ 224(R24), F16
-	fcmgt(23,25,16)
-	and16b(14,14,23)
-	FMOVQ 576(R24), F23
-	fmul(15,15,23)
-	fcmgt(23,25,15)
-	FMOVQ 1056(RSP), F24
-	and16b(24,24,23)
-	and16b(24,14,24)
-	fneg(25,24)
-	fmul(27,7,24)
-	fmul(30,27,7)
+	FMOVQ F1, 6528(R20)
+	FMOVQ F29, 6592(R20)
+	FMOVQ F7, 6656(R20)
+	FMOVQ F13, 6720(R20)
+	FMOVQ F9, 6784(R20)
+	FMOVQ F3, 6848(R20)
+	FMOVQ 64(R24), F12
+	fdiv(14,12,25)
+	FMOVQ 208(R24), F19
+	fcmgt(21,25,19)
+	and16b(14,14,21)
+	FMOVQ 592(R24), F21
+	fmul(16,16,21)
+	fcmgt(21,25,16)
+	FMOVQ 1152(RSP), F25
+	and16b(25,25,21)
+	and16b(25,14,25)
+	fneg(26,25)
+	fmul(27,6,25)
+	fmul(30,27,6)
 	fsub(30,17,30)
-	fmul(21,18,24)
-	fmul(31,21,7)
-	fsub(2,2,31)
-	fmul(31,21,18)
-	fsub(31,26,31)
-	fmul(24,6,24)
-	fmul(7,24,7)
-	fsub(7,11,7)
-	fmul(11,24,18)
-	fsub(11,12,11)
-	fmul(6,24,6)
-	fsub(6,1,6)
-	fdiv(12,10,30)
-	fcmgt(18,30,16)
-	and16b(12,12,18)
-	fcmgt(18,17,15)
-	FMOVQ 1040(RSP), F30
+	fmul(20,18,25)
+	fmul(31,20,6)
+	fsub(1,1,31)
+	fmul(31,20,18)
+	fsub(31,29,31)
+	fmul(25,7,25)
+	fmul(6,25,6)
+	fsub(6,13,6)
+	fmul(13,25,18)
+	fsub(9,9,13)
+	fmul(7,25,7)
+	fsub(7,3,7)
+	fdiv(13,12,30)
+	fcmgt(18,30,19)
+	and16b(13,13,18)
+	fcmgt(18,17,16)
+	FMOVQ 1136(RSP), F30
 	and16b(30,30,18)
-	and16b(12,12,30)
-	fmul(30,27,12)
-	fmul(29,30,27)
-	fsub(25,25,29)
-	fneg(29,12)
-	FMOVQ F9, 1040(RSP)
-	fmul(9,2,12)
-	FMOVQ F3, 1056(RSP)
-	fmul(3,9,27)
-	fsub(3,21,3)
-	fmul(21,9,2)
-	fsub(21,31,21)
-	fmul(12,7,12)
-	fmul(27,12,27)
-	fsub(24,24,27)
-	fmul(2,12,2)
-	PRFM 6400(R26), PLDL1KEEP
-	fsub(2,11,2)
-	fmul(7,12,7)
-	fsub(6,6,7)
-	fdiv(7,10,21)
-	fcmgt(11,21,16)
-	and16b(7,7,11)
-	fcmgt(11,26,15)
-	FMOVQ 1024(RSP), F21
-	and16b(21,21,11)
-	and16b(7,7,21)
-	fmul(21,3,7)
-	fmul(27,21,3)
+	and16b(13,13,30)
+	fmul(30,27,13)
+	fmul(28,30,27)
+	fsub(26,26,28)
+	fneg(28,13)
+	FMOVQ F11, 1136(RSP)
+	fmul(11,1,13)
+	FMOVQ F2, 1152(RSP)
+	fmul(2,11,27)
+	fsub(2,20,2)
+	fmul(20,11,1)
+	fsub(20,31,20)
+	fmul(13,6,13)
+	fmul(27,13,27)
 	fsub(25,25,27)
-	fmul(27,9,7)
-	fmul(31,27,3)
+	fmul(1,13,1)
+	fsub(1,9,1)
+	fmul(6,13,6)
+	fsub(6,7,6)
+	fdiv(7,12,20)
+	fcmgt(9,20,19)
+	and16b(7,7,9)
+	PRFM 6656(R26), PLDL1KEEP
+	fcmgt(9,29,16)
+	FMOVQ 1072(RSP), F20
+	and16b(20,20,9)
+	and16b(7,7,20)
+	fmul(20,2,7)
+	fmul(27,20,2)
+	fsub(26,26,27)
+	fmul(27,11,7)
+	fmul(31,27,2)
 	fsub(30,30,31)
-	fmul(31,27,9)
-	fsub(29,29,31)
+	fmul(31,27,11)
+	fsub(28,28,31)
 	fneg(31,7)
-	fmul(7,2,7)
-	fmul(3,7,3)
-	fsub(3,24,3)
-	fmul(9,7,9)
-	fsub(9,12,9)
+	fmul(7,1,7)
 	fmul(2,7,2)
-	fsub(2,6,2)
-	fdiv(6,10,2)
-	fcmgt(2,2,16)
-	and16b(2,6,2)
-	fcmgt(6,1,15)
-	FMOVQ 1008(RSP), F12
-	and16b(12,12,6)
-	and16b(2,2,12)
-	fmul(12,3,2)
-	fmul(15,12,3)
-	fsub(15,25,15)
-	fmul(24,9,2)
-	fmul(25,24,3)
-	fsub(25,30,25)
-	fmul(30,24,9)
-	fsub(29,29,30)
-	fmul(30,7,2)
-	fmul(3,30,3)
-	fsub(3,21,3)
-	fmul(9,30,9)
-	fsub(9,27,9)
+	fsub(2,25,2)
+	fmul(11,7,11)
+	fsub(11,13,11)
+	fmul(1,7,1)
+	fsub(1,6,1)
+	fdiv(6,12,1)
+	fcmgt(1,1,19)
+	and16b(1,6,1)
+	fcmgt(6,3,16)
+	FMOVQ 1088(RSP), F13
+	and16b(13,13,6)
+	and16b(1,1,13)
+	fmul(13,2,1)
+	fmul(16,13,2)
+	fsub(16,26,16)
+	fmul(25,11,1)
+	fmul(26,25,2)
+	fsub(26,30,26)
+	fmul(30,25,11)
+	fsub(28,28,30)
+	fmul(30,7,1)
+	fmul(2,30,2)
+	fsub(2,20,2)
+	fmul(11,30,11)
+	fsub(11,27,11)
 	fmul(7,30,7)
 	fsub(7,31,7)
+	fneg(1,1)
+	fneg(16,16)
+	fneg(20,26)
+	fneg(26,28)
 	fneg(2,2)
-	fneg(15,15)
-	fneg(21,25)
-	fneg(25,29)
-	fneg(3,3)
-	fneg(9,9)
+	fneg(11,11)
 	fneg(7,7)
-	fneg(12,12)
-	fneg(24,24)
+	fneg(13,13)
+	fneg(25,25)
 	fneg(27,30)
-	fneg(2,2)
-	FMOVQ F15, 6912(R20)
-	FMOVQ F21, 6976(R20)
-	FMOVQ F25, 7040(R20)
-	FMOVQ F3, 7104(R20)
-	FMOVQ F9, 7168(R20)
+	fneg(1,1)
+	FMOVQ F16, 6912(R20)
+	FMOVQ F20, 6976(R20)
+	FMOVQ F26, 7040(R20)
+	FMOVQ F2, 7104(R20)
+	FMOVQ F11, 7168(R20)
 	FMOVQ F7, 7232(R20)
-	FMOVQ F12, 7296(R20)
-	FMOVQ F24, 7360(R20)
+	FMOVQ F13, 7296(R20)
+	FMOVQ F25, 7360(R20)
 	FMOVQ F27, 7424(R20)
-	FMOVQ F2, 7488(R20)
-	and16b(2,14,23)
-	fdiv(3,10,17)
-	fcmgt(7,17,16)
-	and16b(3,3,7)
-	and16b(3,3,18)
-	fdiv(7,10,26)
-	fcmgt(9,26,16)
-	PRFM 6656(R26), PLDL1KEEP
-	and16b(7,7,9)
+	FMOVQ F1, 7488(R20)
+	and16b(1,14,21)
+	fdiv(2,12,17)
+	fcmgt(7,17,19)
+	and16b(2,2,7)
+	and16b(2,2,18)
+	fdiv(7,12,29)
+	fcmgt(11,29,19)
 	and16b(7,7,11)
-	fdiv(9,10,1)
-	fcmgt(1,1,16)
-	and16b(1,9,1)
-	FMOVQ 544(RSP), F9
+	and16b(7,7,9)
+	fdiv(9,12,3)
+	fcmgt(3,3,19)
+	and16b(3,9,3)
+	FMOVQ 704(RSP), F9
 	and16b(6,9,6)
-	and16b(1,1,6)
-	FMOVQ F2, 4992(R20)
-	FMOVQ F3, 5312(R20)
+	and16b(3,3,6)
+	FMOVQ F1, 4992(R20)
+	FMOVQ F2, 5312(R20)
 	FMOVQ F7, 5632(R20)
-	FMOVQ F1, 5952(R20)
-	FMOVQ 528(RSP), F1
-	fmul(2,1,4)
+	FMOVQ F3, 5952(R20)
+	FMOVQ 848(RSP), F1
+	fmul(2,1,5)
 	FMOVQ 656(RSP), F3
-	fmul(6,3,19)
+	fmul(6,3,22)
 	fadd(2,2,6)
-	FMOVQ 672(RSP), F6
-	fmul(7,6,28)
+	PRFM 6912(R26), PLDL1KEEP
+	FMOVQ 688(RSP), F6
+	fmul(7,6,23)
 	fadd(2,2,7)
-	fmul(7,1,19)
-	fmul(9,3,5)
+	fmul(7,1,22)
+	fmul(9,3,4)
 	fadd(7,7,9)
-	fmul(9,6,13)
+	fmul(9,6,8)
 	fadd(7,7,9)
-	fmul(9,1,28)
-	fmul(11,3,13)
+	fmul(9,1,23)
+	fmul(11,3,8)
 	fadd(9,9,11)
-	fmul(11,6,8)
+	fmul(11,6,10)
 	fadd(9,9,11)
-	FMOVQ 880(RSP), F11
-	fmul(12,11,20)
-	FMOVQ 896(RSP), F14
-	FMOVQ 1440(RSP), F15
-	fmul(17,14,15)
-	fadd(12,12,17)
-	FMOVQ 912(RSP), F17
-	FMOVQ 1424(RSP), F18
-	fmul(21,17,18)
-	fadd(12,12,21)
-	fmul(21,11,15)
-	FMOVQ 640(RSP), F23
-	fmul(24,14,23)
-	fadd(21,21,24)
-	FMOVQ 864(RSP), F24
-	fmul(25,17,24)
-	fadd(21,21,25)
-	fmul(25,11,18)
-	fmul(26,14,24)
-	fadd(25,25,26)
-	FMOVQ 320(RSP), F26
-	fmul(27,17,26)
-	fadd(25,25,27)
-	FMOVQ 320(R20), F27
-	FMOVQ 1072(RSP), F29
-	fmul(30,27,29)
+	FMOVQ 832(RSP), F11
+	fmul(13,11,15)
+	FMOVQ 816(RSP), F14
+	FMOVQ 1536(RSP), F16
+	fmul(17,14,16)
+	fadd(13,13,17)
+	FMOVQ 800(RSP), F17
+	FMOVQ 1520(RSP), F18
+	fmul(20,17,18)
+	fadd(13,13,20)
+	fmul(20,11,16)
+	FMOVQ 976(RSP), F21
+	fmul(25,14,21)
+	fadd(20,20,25)
+	FMOVQ 896(RSP), F25
+	fmul(26,17,25)
+	fadd(20,20,26)
+	fmul(26,11,18)
+	fmul(27,14,25)
+	fadd(26,26,27)
+	FMOVQ 416(RSP), F27
+	fmul(28,17,27)
+	fadd(26,26,28)
+	FMOVQ 320(R20), F28
+	FMOVQ 1168(RSP), F29
+	fmul(30,28,29)
 	FMOVQ 384(R20), F31
-	FMOVQ F22, 544(RSP)
-	FMOVQ 1088(RSP), F22
-	FMOVQ F0, 1008(RSP)
-	fmul(0,31,22)
-	FMOVQ 448(R20), F16
-	FMOVQ 1104(RSP), F10
-	fmul(10,16,10)
-	fmul(27,30,27)
+	FMOVQ F24, 704(RSP)
+	FMOVQ 1184(RSP), F24
+	FMOVQ F0, 1088(RSP)
+	fmul(0,31,24)
+	FMOVQ 448(R20), F19
+	FMOVQ 1200(RSP), F12
+	fmul(12,19,12)
+	fmul(28,30,28)
 	fmul(31,0,31)
-	fadd(27,27,31)
-	fmul(31,10,16)
-	fadd(27,27,31)
+	fadd(28,28,31)
+	fmul(31,12,19)
+	fadd(28,28,31)
 	fmul(31,2,1)
 	fmul(3,7,3)
 	fadd(3,31,3)
 	fmul(31,9,6)
 	fadd(3,3,31)
-	fadd(3,27,3)
-	fmul(27,12,11)
-	fmul(31,21,14)
-	fadd(27,27,31)
-	fmul(31,25,17)
-	fadd(27,27,31)
-	fadd(3,3,27)
-	FMOVQ 512(R20), F27
-	fmul(30,30,27)
+	fadd(3,28,3)
+	fmul(28,13,11)
+	fmul(31,20,14)
+	fadd(28,28,31)
+	fmul(31,26,17)
+	fadd(28,28,31)
+	fadd(3,3,28)
+	FMOVQ 512(R20), F28
+	fmul(30,30,28)
 	FMOVQ 576(R20), F31
 	fmul(0,0,31)
 	fadd(0,30,0)
 	FMOVQ 640(R20), F30
-	fmul(10,10,30)
-	fadd(0,0,10)
-	FMOVQ 928(RSP), F10
-	fmul(17,2,10)
-	FMOVQ 752(RSP), F14
+	fmul(12,12,30)
+	fadd(0,0,12)
+	FMOVQ 784(RSP), F12
+	fmul(17,2,12)
+	FMOVQ 928(RSP), F14
 	fmul(11,7,14)
 	fadd(11,17,11)
-	FMOVQ 768(RSP), F17
+	FMOVQ 944(RSP), F17
 	fmul(6,9,17)
 	fadd(6,11,6)
 	fadd(0,0,6)
-	FMOVQ 784(RSP), F6
-	fmul(11,12,6)
-	FMOVQ 848(RSP), F1
-	fmul(16,21,1)
-	PRFM 6912(R26), PLDL1KEEP
-	fadd(11,11,16)
-	FMOVQ 992(RSP), F16
-	FMOVQ F3, 1024(RSP)
-	fmul(3,25,16)
+	FMOVQ 672(RSP), F6
+	fmul(11,13,6)
+	FMOVQ 608(RSP), F1
+	fmul(19,20,1)
+	fadd(11,11,19)
+	FMOVQ 1056(RSP), F19
+	FMOVQ F3, 1072(RSP)
+	fmul(3,26,19)
 	fadd(3,11,3)
 	fadd(0,0,3)
-	fmul(3,10,4)
-	fmul(4,14,19)
-	fadd(3,3,4)
-	fmul(4,17,28)
-	fadd(3,3,4)
-	fmul(4,10,19)
-	fmul(5,14,5)
+	fmul(3,12,5)
+	fmul(5,14,22)
+	fadd(3,3,5)
+	fmul(5,17,23)
+	fadd(3,3,5)
+	fmul(5,12,22)
+	fmul(4,14,4)
+	fadd(4,5,4)
+	fmul(5,17,8)
 	fadd(4,4,5)
-	fmul(5,17,13)
-	fadd(4,4,5)
-	fmul(5,10,28)
-	fmul(11,14,13)
-	fadd(5,5,11)
-	fmul(8,17,8)
+	fmul(5,12,23)
+	fmul(8,14,8)
 	fadd(5,5,8)
-	fmul(8,6,20)
-	fmul(11,1,15)
-	fadd(8,8,11)
-	fmul(11,16,18)
-	fadd(8,8,11)
-	fmul(11,6,15)
-	fmul(13,1,23)
-	fadd(11,11,13)
-	fmul(13,16,24)
-	fadd(11,11,13)
-	fmul(13,6,18)
-	fmul(15,1,24)
-	fadd(13,13,15)
-	fmul(15,16,26)
-	fadd(13,13,15)
-	fmul(15,27,29)
-	fmul(18,31,22)
-	FMOVQ 1104(RSP), F19
-	fmul(19,30,19)
-	fmul(15,15,27)
-	fmul(18,18,31)
-	fadd(15,15,18)
-	fmul(18,19,30)
-	fadd(15,15,18)
-	fmul(18,3,10)
-	fmul(19,4,14)
-	fadd(18,18,19)
-	fmul(19,5,17)
-	fadd(18,18,19)
-	fadd(15,15,18)
-	fmul(18,8,6)
-	fmul(19,11,1)
-	fadd(18,18,19)
-	fmul(19,13,16)
-	fadd(18,18,19)
-	fadd(15,15,18)
-	fadd(2,2,12)
-	fadd(7,7,21)
-	fadd(9,9,25)
-	FMOVQ 944(RSP), F12
-	fmul(18,2,12)
-	FMOVQ 976(RSP), F19
-	fmul(20,7,19)
-	fadd(18,18,20)
-	FMOVQ 960(RSP), F20
-	fmul(21,9,20)
-	fadd(18,18,21)
-	fadd(3,3,8)
-	fadd(4,4,11)
-	fadd(5,5,13)
-	fmul(8,3,12)
-	fmul(11,4,19)
-	fadd(8,8,11)
-	fmul(11,5,20)
-	fadd(8,8,11)
-	FMOVQ 336(RSP), F11
-	fmul(11,12,11)
-	FMOVQ 592(RSP), F13
-	fmul(21,19,13)
-	fadd(11,11,21)
-	FMOVQ 352(RSP), F21
-	fmul(22,20,21)
+	fmul(8,17,10)
+	fadd(5,5,8)
+	fmul(8,6,15)
+	fmul(10,1,16)
 	PRFM 7168(R26), PLDL1KEEP
+	fadd(8,8,10)
+	fmul(10,19,18)
+	fadd(8,8,10)
+	fmul(10,6,16)
+	fmul(11,1,21)
+	fadd(10,10,11)
+	fmul(11,19,25)
+	fadd(10,10,11)
+	fmul(11,6,18)
+	fmul(15,1,25)
+	fadd(11,11,15)
+	fmul(15,19,27)
+	fadd(11,11,15)
+	fmul(15,28,29)
+	fmul(16,31,24)
+	FMOVQ 1200(RSP), F18
+	fmul(18,30,18)
+	fmul(15,15,28)
+	fmul(16,16,31)
+	fadd(15,15,16)
+	fmul(16,18,30)
+	fadd(15,15,16)
+	fmul(16,3,12)
+	fmul(18,4,14)
+	fadd(16,16,18)
+	fmul(18,5,17)
+	fadd(16,16,18)
+	fadd(15,15,16)
+	fmul(16,8,6)
+	fmul(18,10,1)
+	fadd(16,16,18)
+	fmul(18,11,19)
+	fadd(16,16,18)
+	fadd(15,15,16)
+	fadd(2,2,13)
+	fadd(7,7,20)
+	fadd(9,9,26)
+	FMOVQ 992(RSP), F13
+	fmul(16,2,13)
+	FMOVQ 1120(RSP), F18
+	fmul(20,7,18)
+	fadd(16,16,20)
+	FMOVQ 544(RSP), F20
+	fmul(21,9,20)
+	fadd(16,16,21)
+	fadd(3,3,8)
+	fadd(4,4,10)
+	fadd(5,5,11)
+	fmul(8,3,13)
+	fmul(10,4,18)
+	fadd(8,8,10)
+	fmul(10,5,20)
+	fadd(8,8,10)
+	FMOVQ 432(RSP), F10
+	fmul(10,13,10)
+	FMOVQ 1008(RSP), F11
+	fmul(21,18,11)
+	fadd(10,10,21)
+	FMOVQ 448(RSP), F21
+	fmul(22,20,21)
+	fadd(10,10,22)
+	fmul(11,13,11)
+	FMOVQ 768(RSP), F22
+	fmul(22,18,22)
 	fadd(11,11,22)
-	fmul(13,12,13)
-	FMOVQ 624(RSP), F22
-	fmul(22,19,22)
-	fadd(13,13,22)
-	FMOVQ 1360(RSP), F22
+	FMOVQ 1456(RSP), F22
 	fmul(23,20,22)
-	fadd(13,13,23)
-	fmul(21,12,21)
-	fmul(22,19,22)
+	fadd(11,11,23)
+	fmul(21,13,21)
+	fmul(22,18,22)
 	fadd(21,21,22)
-	FMOVQ 368(RSP), F22
+	FMOVQ 464(RSP), F22
 	fmul(22,20,22)
 	fadd(21,21,22)
-	fmul(11,11,12)
-	fmul(13,13,19)
-	fadd(11,11,13)
-	fmul(13,21,20)
-	fadd(11,11,13)
-	FMOVQ 1024(RSP), F13
-	fadd(21,13,15)
-	FMOVQ 192(R24), F22
+	fmul(10,10,13)
+	fmul(11,11,18)
+	fadd(10,10,11)
+	fmul(11,21,20)
+	fadd(10,10,11)
+	FMOVQ 1072(RSP), F11
+	fadd(21,11,15)
+	FMOVQ 160(R24), F22
 	fmul(21,21,22)
 	FMOVQ 64(R24), F23
 	fdiv(24,23,21)
-	FMOVQ 224(R24), F25
+	FMOVQ 208(R24), F25
 	fcmgt(26,21,25)
 	and16b(24,24,26)
-	fsub(26,13,21)
+	fsub(26,11,21)
 	fmul(26,26,24)
 	fmul(26,26,26)
 	fmul(24,0,24)
@@ -33540,122 +34384,123 @@ next:
 	fadd(24,26,24)
 	fsqrt(24,24)
 	fadd(24,24,23)
+	PRFM 7424(R26), PLDL1KEEP
 	fmul(21,24,21)
-	fcmgt(24,21,11)
-	bsl(24,21,11)
+	fcmgt(24,21,10)
+	bsl(24,21,10)
 	fdiv(21,23,24)
 	fcmgt(26,24,25)
 	and16b(21,21,26)
 	FMOVQ F21, 2880(R20)
-	FMOVQ 592(R24), F21
+	FMOVQ 608(R24), F21
 	fmul(21,24,21)
-	fadd(13,13,21)
-	fadd(15,15,21)
 	fadd(11,11,21)
-	fdiv(21,23,13)
-	fcmgt(13,13,25)
-	and16b(13,21,13)
-	fneg(21,13)
-	fmul(24,0,13)
+	fadd(15,15,21)
+	fadd(10,10,21)
+	fdiv(21,23,11)
+	fcmgt(11,11,25)
+	and16b(11,21,11)
+	fneg(21,11)
+	fmul(24,0,11)
 	fmul(26,24,0)
 	fsub(15,15,26)
-	fmul(13,18,13)
-	fmul(0,13,0)
-	fsub(0,8,0)
-	fmul(8,13,18)
-	fsub(8,11,8)
-	fdiv(11,23,15)
-	fcmgt(15,15,25)
-	and16b(11,11,15)
-	fmul(15,24,11)
-	fmul(18,15,24)
-	fsub(18,21,18)
-	fneg(21,11)
-	fmul(11,0,11)
-	fmul(24,11,24)
-	fsub(13,13,24)
+	fmul(11,16,11)
 	fmul(0,11,0)
+	fsub(0,8,0)
+	fmul(8,11,16)
+	fsub(8,10,8)
+	fdiv(10,23,15)
+	fcmgt(15,15,25)
+	and16b(10,10,15)
+	fmul(15,24,10)
+	fmul(16,15,24)
+	fsub(16,21,16)
+	fneg(21,10)
+	fmul(10,0,10)
+	fmul(24,10,24)
+	fsub(11,11,24)
+	fmul(0,10,0)
 	fsub(0,8,0)
 	fdiv(8,23,0)
 	fcmgt(0,0,25)
 	and16b(0,8,0)
-	fmul(8,13,0)
-	fmul(24,8,13)
-	fsub(18,18,24)
-	fmul(24,11,0)
-	fmul(13,24,13)
-	fsub(13,15,13)
-	PRFM 7424(R26), PLDL1KEEP
+	fmul(8,11,0)
+	fmul(24,8,11)
+	fsub(16,16,24)
+	fmul(24,10,0)
 	fmul(11,24,11)
-	fsub(11,21,11)
+	fsub(11,15,11)
+	fmul(10,24,10)
+	fsub(10,21,10)
 	fneg(0,0)
-	fneg(15,18)
-	fneg(13,13)
+	fneg(15,16)
 	fneg(11,11)
+	fneg(10,10)
 	fneg(8,8)
-	fneg(18,24)
+	fneg(16,24)
 	fneg(0,0)
 	FMOVQ F15, 4032(R20)
-	FMOVQ F13, 4096(R20)
-	FMOVQ F11, 4160(R20)
+	FMOVQ F11, 4096(R20)
+	FMOVQ F10, 4160(R20)
 	FMOVQ F8, 4224(R20)
-	FMOVQ F18, 4288(R20)
+	FMOVQ F16, 4288(R20)
 	FMOVQ F0, 4352(R20)
-	FMOVQ 1248(RSP), F0
+	FMOVQ 1344(RSP), F0
 	FMOVQ 320(R20), F8
-	fmul(11,0,8)
-	FMOVQ 1232(RSP), F13
+	fmul(10,0,8)
+	FMOVQ 1328(RSP), F11
 	FMOVQ 384(R20), F15
-	fmul(18,13,15)
-	fadd(11,11,18)
-	FMOVQ 1216(RSP), F18
+	fmul(16,11,15)
+	fadd(10,10,16)
+	FMOVQ 1312(RSP), F16
 	FMOVQ 448(R20), F21
-	fmul(24,18,21)
-	fadd(11,11,24)
-	FMOVQ 1200(RSP), F24
-	FMOVQ 528(RSP), F26
+	fmul(24,16,21)
+	fadd(10,10,24)
+	FMOVQ 1296(RSP), F24
+	FMOVQ 848(RSP), F26
 	fmul(26,24,26)
-	FMOVQ 1184(RSP), F28
+	FMOVQ 1280(RSP), F27
 	FMOVQ 656(RSP), F29
-	fmul(29,28,29)
+	fmul(29,27,29)
 	fadd(26,26,29)
-	FMOVQ 1168(RSP), F29
-	FMOVQ 672(RSP), F22
+	FMOVQ 1264(RSP), F29
+	FMOVQ 688(RSP), F22
 	fmul(22,29,22)
 	fadd(22,26,22)
-	fadd(11,11,22)
-	FMOVQ 1152(RSP), F22
-	FMOVQ 880(RSP), F26
+	fadd(10,10,22)
+	FMOVQ 1248(RSP), F22
+	FMOVQ 832(RSP), F26
 	fmul(26,22,26)
-	FMOVQ 1136(RSP), F25
-	FMOVQ 896(RSP), F23
+	FMOVQ 1232(RSP), F25
+	FMOVQ 816(RSP), F23
 	fmul(23,25,23)
 	fadd(23,26,23)
-	FMOVQ 1120(RSP), F26
-	FMOVQ 912(RSP), F20
+	FMOVQ 1216(RSP), F26
+	FMOVQ 800(RSP), F20
 	fmul(20,26,20)
 	fadd(20,23,20)
-	fadd(11,11,20)
+	fadd(10,10,20)
 	fmul(20,2,8)
 	fmul(23,7,15)
 	fadd(20,20,23)
 	fmul(23,9,21)
+	PRFM 4096(R26), PLDL1KEEP
 	fadd(20,20,23)
-	fmul(2,2,27)
+	fmul(2,2,28)
 	fmul(7,7,31)
 	fadd(2,2,7)
 	fmul(7,9,30)
 	fadd(2,2,7)
-	FMOVQ F11, 4416(R20)
+	FMOVQ F10, 4416(R20)
 	FMOVQ F20, 4480(R20)
 	FMOVQ F2, 4544(R20)
-	fmul(0,0,27)
-	fmul(2,13,31)
+	fmul(0,0,28)
+	fmul(2,11,31)
 	fadd(0,0,2)
-	fmul(2,18,30)
+	fmul(2,16,30)
 	fadd(0,0,2)
-	fmul(2,24,10)
-	fmul(7,28,14)
+	fmul(2,24,12)
+	fmul(7,27,14)
 	fadd(2,2,7)
 	fmul(7,29,17)
 	fadd(2,2,7)
@@ -33663,7 +34508,7 @@ next:
 	fmul(2,22,6)
 	fmul(1,25,1)
 	fadd(1,2,1)
-	fmul(2,26,16)
+	fmul(2,26,19)
 	fadd(1,1,2)
 	fadd(0,0,1)
 	fmul(1,3,8)
@@ -33671,57 +34516,56 @@ next:
 	fadd(1,1,2)
 	fmul(2,5,21)
 	fadd(1,1,2)
-	fmul(2,3,27)
+	fmul(2,3,28)
 	fmul(3,4,31)
 	fadd(2,2,3)
 	fmul(3,5,30)
 	fadd(2,2,3)
 	FMOVQ F0, 4608(R20)
 	FMOVQ F1, 4672(R20)
-	PRFM 4096(R26), PLDL1KEEP
 	FMOVQ F2, 4736(R20)
-	FMOVQ 1264(RSP), F0
-	fmul(0,0,12)
-	FMOVQ 1280(RSP), F1
-	fmul(1,1,19)
+	FMOVQ 1360(RSP), F0
+	fmul(0,0,13)
+	FMOVQ 1376(RSP), F1
+	fmul(1,1,18)
 	fadd(0,0,1)
-	FMOVQ 1296(RSP), F1
-	FMOVQ 960(RSP), F2
+	FMOVQ 1392(RSP), F1
+	FMOVQ 544(RSP), F2
 	fmul(1,1,2)
 	fadd(0,0,1)
-	FMOVQ 1344(RSP), F1
-	fmul(1,1,12)
-	FMOVQ 1312(RSP), F3
-	fmul(3,3,19)
+	FMOVQ 1440(RSP), F1
+	fmul(1,1,13)
+	FMOVQ 1408(RSP), F3
+	fmul(3,3,18)
 	fadd(1,1,3)
-	FMOVQ 1328(RSP), F3
+	FMOVQ 1424(RSP), F3
 	fmul(3,3,2)
 	fadd(1,1,3)
-	FMOVQ 1408(RSP), F3
-	fmul(3,3,12)
-	FMOVQ 1376(RSP), F4
-	fmul(4,4,19)
+	FMOVQ 1504(RSP), F3
+	fmul(3,3,13)
+	FMOVQ 1472(RSP), F4
+	fmul(4,4,18)
 	fadd(3,3,4)
-	FMOVQ 1392(RSP), F4
+	FMOVQ 1488(RSP), F4
 	fmul(2,4,2)
 	fadd(2,3,2)
 	FMOVQ F0, 4800(R20)
 	FMOVQ F1, 4864(R20)
 	FMOVQ F2, 4928(R20)
-	FMOVQ 464(RSP), F0
-	FMOVQ 496(R24), F1
+	FMOVQ 720(RSP), F0
+	FMOVQ 192(R24), F1
 	fmul(1,0,1)
-	FMOVQ 1008(RSP), F2
+	FMOVQ 1088(RSP), F2
 	fdiv(1,2,1)
 	FMOVQ F1, 3456(R20)
-	FMOVQ 448(RSP), F1
+	FMOVQ 528(RSP), F1
 	FMOVQ 272(RSP), F2
 	fmul(1,1,2)
-	FMOVQ 432(RSP), F3
+	FMOVQ 512(RSP), F3
 	FMOVQ 288(RSP), F4
 	fmul(3,3,4)
 	fadd(1,1,3)
-	FMOVQ 416(RSP), F3
+	FMOVQ 496(RSP), F3
 	FMOVQ 304(RSP), F5
 	fmul(3,3,5)
 	fadd(1,1,3)
@@ -33736,16 +34580,17 @@ next:
 	fadd(7,7,11)
 	fabs(11,7)
 	fcmlt0(7,7)
-	FMOVQ 816(RSP), F12
-	FMOVQ 560(RSP), F13
+	FMOVQ 1024(RSP), F12
+	FMOVQ 864(RSP), F13
 	bsl(7,12,13)
 	FMOVQ 64(R24), F12
 	fdiv(13,12,7)
-	FMOVQ 224(R24), F14
+	FMOVQ 208(R24), F14
 	fcmgt(7,7,14)
 	and16b(7,13,7)
 	fmul(7,11,7)
 	FMOVQ F7, 3520(R20)
+	PRFM 4352(R26), PLDL1KEEP
 	fmul(7,2,2)
 	fmul(13,4,4)
 	fadd(7,7,13)
@@ -33755,26 +34600,26 @@ next:
 	fdiv(0,0,7)
 	fsqrt(0,0)
 	fminnm(0,0,12)
-	FMOVQ 96(RSP), F13
+	FMOVQ 48(RSP), F13
 	fadd(0,13,0)
 	fdiv(0,13,0)
 	FMOVQ F0, 3584(R20)
-	FMOVQ 720(RSP), F0
+	FMOVQ 960(RSP), F0
 	FMOVQ F0, 3648(R20)
-	FMOVQ 704(RSP), F0
+	FMOVQ 880(RSP), F0
 	FMOVQ F0, 3712(R20)
-	FMOVQ 736(RSP), F0
+	FMOVQ 752(RSP), F0
 	FMOVQ F0, 3776(R20)
-	FMOVQ 576(RSP), F0
+	FMOVQ 624(RSP), F0
 	FMOVQ F0, 3840(R20)
-	FMOVQ 608(RSP), F13
+	FMOVQ 736(RSP), F13
 	fcmgt0(13,13)
-	FMOVQ 832(RSP), F16
+	FMOVQ 592(RSP), F16
 	and16b(13,16,13)
 	fabs(1,1)
 	fcmgt0(1,1)
 	and16b(1,13,1)
-	FMOVQ 608(R24), F13
+	FMOVQ 624(R24), F13
 	fmul(13,7,13)
 	fcmgt(11,11,13)
 	and16b(1,1,11)
@@ -33790,22 +34635,21 @@ next:
 	FMOVQ 832(R20), F22
 	orr(23,3,3)
 	bsl(23,20,22)
-	PRFM 4352(R26), PLDL1KEEP
 	fmul(16,16,6)
 	fmul(19,19,9)
 	fadd(16,16,19)
 	fmul(19,23,10)
 	fadd(16,16,19)
 	fabs(16,16)
-	FMOVQ 368(R24), F19
+	FMOVQ 416(R24), F19
 	fmul(16,16,19)
-	FMOVQ 496(RSP), F19
+	FMOVQ 1104(RSP), F19
 	fmul(23,19,5)
-	FMOVQ 480(RSP), F24
+	FMOVQ 560(RSP), F24
 	fmul(25,24,4)
 	fsub(23,23,25)
 	fmul(24,24,2)
-	FMOVQ 512(RSP), F25
+	FMOVQ 1040(RSP), F25
 	fmul(5,25,5)
 	fsub(5,24,5)
 	fmul(4,25,4)
@@ -33820,14 +34664,14 @@ next:
 	fmul(2,2,0)
 	fmul(4,7,7)
 	fmul(4,4,7)
-	FMOVQ 624(R24), F5
+	FMOVQ 640(R24), F5
 	fmul(4,4,5)
 	fcmgt(2,4,2)
 	and16b(1,1,2)
-	FMOVQ 544(RSP), F2
-	FMOVQ 1056(RSP), F4
+	FMOVQ 704(RSP), F2
+	FMOVQ 1152(RSP), F4
 	fadd(4,2,4)
-	FMOVQ 192(R24), F5
+	FMOVQ 160(R24), F5
 	fmul(4,4,5)
 	fdiv(5,12,4)
 	fcmgt(7,4,14)
@@ -33835,7 +34679,7 @@ next:
 	fsub(2,2,4)
 	fmul(2,2,5)
 	fmul(2,2,2)
-	FMOVQ 1040(RSP), F7
+	FMOVQ 1136(RSP), F7
 	fmul(5,7,5)
 	fmul(5,5,5)
 	fadd(2,2,5)
@@ -33843,7 +34687,7 @@ next:
 	fadd(2,2,12)
 	fmul(2,2,4)
 	fmul(2,16,2)
-	FMOVQ 512(R24), F4
+	FMOVQ 176(R24), F4
 	fmul(2,2,4)
 	and16b(2,2,1)
 	FMOVQ F2, 7552(R20)
@@ -33855,9 +34699,10 @@ next:
 	bsl(3,4,2)
 	FMOVQ 80(R24), F2
 	bsl(1,3,2)
+	PRFM 4608(R26), PLDL1KEEP
 	FMOVQ F1, 7680(R20)
 	FMOVQ 7680(R20), F1
-	FMOVQ 384(RSP), F3
+	FMOVQ 480(RSP), F3
 	and16b(4,1,3)
 	movi0(5)
 	smax(4,4,5)
@@ -33903,10 +34748,9 @@ next:
 	FMOVQ F1, 0(R1)
 	FSTPD (F4, F5), 0(R2)
 	zip2d(1,4,5)
-	PRFM 4608(R26), PLDL1KEEP
 	FMOVQ F1, 0(R3)
 	MOVD velocities+48(FP), R16
-	FMOVQ 400(RSP), F0
+	FMOVQ 640(RSP), F0
 	smov(0,0,0)
 	ADD R0<<5, R16, R0
 	smov(1,0,1)
@@ -33934,7 +34778,7 @@ next:
 	zip2d(7,7,19)
 	zip1d(4,4,12)
 	MOVD velocities+48(FP), R16
-	FMOVQ 800(RSP), F12
+	FMOVQ 576(RSP), F12
 	smov(0,12,0)
 	ADD R0<<5, R16, R0
 	smov(1,12,1)
@@ -33945,7 +34789,7 @@ next:
 	ADD R3<<5, R16, R3
 	FLDPQ 0(R0), (F19, F23)
 	FLDPQ 0(R1), (F24, F25)
-	FLDPQ 0(R2), (F26, F28)
+	FLDPQ 0(R2), (F26, F27)
 	FLDPQ 0(R3), (F29, F5)
 	zip1(12,19,24)
 	zip1(2,26,29)
@@ -33955,25 +34799,25 @@ next:
 	zip2d(2,12,2)
 	zip1d(12,19,24)
 	zip1(19,23,25)
-	zip1(24,28,5)
+	zip1(24,27,5)
 	zip2(23,23,25)
-	zip2(5,28,5)
+	zip2(5,27,5)
 	zip1d(25,19,24)
 	zip2d(19,19,24)
 	zip1d(5,23,5)
 	FMOVQ 5120(R20), F23
 	FMOVQ 5184(R20), F24
 	fmul(24,23,24)
-	FMOVQ 5440(R20), F28
+	FMOVQ 5440(R20), F27
 	FMOVQ 5504(R20), F29
-	fmul(29,28,29)
+	fmul(29,27,29)
 	FMOVQ 5760(R20), F3
-	FMOVQ F5, 800(RSP)
+	FMOVQ F5, 576(RSP)
 	FMOVQ 5824(R20), F5
 	fmul(5,3,5)
-	FMOVQ F19, 400(RSP)
+	FMOVQ F19, 640(RSP)
 	FMOVQ 6080(R20), F19
-	FMOVQ F25, 576(RSP)
+	FMOVQ F25, 624(RSP)
 	FMOVQ 6144(R20), F25
 	fmul(25,19,25)
 	fadd(24,24,29)
@@ -33982,34 +34826,34 @@ next:
 	FMOVQ 5248(R20), F24
 	fmul(23,23,24)
 	FMOVQ 5568(R20), F24
-	fmul(24,28,24)
+	fmul(24,27,24)
 	FMOVQ 5888(R20), F25
 	fmul(3,3,25)
 	FMOVQ 6208(R20), F25
 	fmul(19,19,25)
+	PRFM 3584(R26), PLDL1KEEP
 	fadd(23,23,24)
 	fadd(3,3,19)
 	fadd(3,23,3)
-	FMOVQ 688(RSP), F19
+	FMOVQ 912(RSP), F19
 	fmul(23,6,19)
 	fmul(24,9,19)
 	fmul(19,10,19)
 	FMOVQ 3072(R20), F25
-	fmul(28,8,25)
+	fmul(27,8,25)
 	fmul(29,15,25)
 	fmul(25,21,25)
-	FMOVQ F4, 688(RSP)
+	FMOVQ F4, 912(RSP)
 	FMOVQ 3136(R20), F4
-	FMOVQ F7, 1040(RSP)
-	fmul(7,4,27)
-	fadd(7,28,7)
-	fmul(28,4,31)
-	fadd(28,29,28)
+	FMOVQ F7, 1136(RSP)
+	fmul(7,4,28)
+	fadd(7,27,7)
+	fmul(27,4,31)
+	fadd(27,29,27)
 	fmul(4,4,30)
 	fadd(4,25,4)
-	PRFM 3584(R26), PLDL1KEEP
 	fadd(7,23,7)
-	fadd(23,24,28)
+	fadd(23,24,27)
 	fadd(4,19,4)
 	fmul(19,18,4)
 	fmul(24,22,23)
@@ -34032,7 +34876,7 @@ next:
 	fmul(8,8,5)
 	fmul(15,15,5)
 	fmul(5,21,5)
-	fmul(17,3,27)
+	fmul(17,3,28)
 	fadd(8,8,17)
 	fmul(17,3,31)
 	fadd(15,15,17)
@@ -34079,6 +34923,7 @@ next:
 	FMOVQ 1728(R20), F14
 	fmul(15,10,14)
 	fadd(12,12,15)
+	PRFM 7680(R26), PLDL1KEEP
 	fmul(13,5,13)
 	FMOVQ 1536(R20), F15
 	fmul(15,9,15)
@@ -34089,14 +34934,13 @@ next:
 	fmul(5,5,14)
 	fmul(9,9,15)
 	fadd(5,5,9)
-	PRFM 7680(R26), PLDL1KEEP
 	FMOVQ 1600(R20), F9
 	fmul(9,10,9)
 	fadd(5,5,9)
 	fsub(9,16,12)
-	FMOVQ 1040(RSP), F10
+	FMOVQ 1136(RSP), F10
 	fsub(10,10,13)
-	FMOVQ 688(RSP), F12
+	FMOVQ 912(RSP), F12
 	fsub(5,12,5)
 	FMOVQ 1856(R20), F12
 	fmul(12,6,12)
@@ -34119,14 +34963,14 @@ next:
 	FMOVQ 1984(R20), F8
 	fmul(3,3,8)
 	fadd(3,6,3)
-	FMOVQ 576(RSP), F6
+	FMOVQ 624(RSP), F6
 	fadd(6,6,12)
-	FMOVQ 400(RSP), F8
+	FMOVQ 640(RSP), F8
 	fadd(8,8,13)
-	FMOVQ 800(RSP), F12
+	FMOVQ 576(RSP), F12
 	fadd(3,12,3)
 	FMOVQ 192(R19), F12
-	FMOVQ 384(RSP), F13
+	FMOVQ 480(RSP), F13
 	orn(12,12,13)
 	FMOVQ 80(R24), F14
 	smax(12,12,14)
