@@ -25,7 +25,7 @@ import (
 
 // leastLead is the share of a tick by which a glide leads if there is only one substep, as in split mode. That undoes an overlap with speed that
 // stays, so without it a barrel would still gain some percent of its energy in each second.
-const leastLead = 0.125
+const leastLead = 0.08
 
 // sideways returns how far a turn takes the end of an arm across a normal. It is bounded, for a turn too large to follow.
 func sideways(arm, turn, normal Vec) Vec {

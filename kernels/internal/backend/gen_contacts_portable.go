@@ -558,7 +558,7 @@ func prepareContacts1Portable(count int, plans []soa.Plan, contacts []soa.Contac
 			v331 := v329 & v330
 			v332 := math.Float32frombits(uint32(v331))
 			v333 := float32(v249 * v332)
-			v334 := float32(0.125)
+			v334 := float32(0.08)
 			v335 := v334
 			if v333 > v334 {
 				v335 = v333
@@ -6300,7 +6300,7 @@ func prepareContacts2Portable(count int, plans []soa.Plan, contacts []soa.Contac
 			v415 := v413 & v414
 			v416 := math.Float32frombits(uint32(v415))
 			v417 := float32(v334 * v416)
-			v418 := float32(0.125)
+			v418 := float32(0.08)
 			v419 := v418
 			if v417 > v418 {
 				v419 = v417
@@ -13877,7 +13877,7 @@ func prepareContacts4Portable(count int, plans []soa.Plan, contacts []soa.Contac
 			v518 := v516 & v517
 			v519 := math.Float32frombits(uint32(v518))
 			v520 := float32(v437 * v519)
-			v521 := float32(0.125)
+			v521 := float32(0.08)
 			v522 := v521
 			if v520 > v521 {
 				v522 = v520
