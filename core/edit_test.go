@@ -291,3 +291,14 @@ func BenchmarkAddAndRemove(b *testing.B) {
 		})
 	}
 }
+
+// A thin rod is pushed out slowly, and has no speed meanwhile.
+func TestABodyDoesNotSleepWhileItIsPushedOut(t *testing.T) {
+	wt.OnEarth(t, func(w *wt.World) {
+		w.Floor()
+		id := w.Add(core.BodyDef{Shape: wt.Box(0.01, 1, 0.01), Position: mgl64.Vec3{0, 0.6, 0}, AngularFactor: &mgl64.Vec3{}})
+		w.Run(4)
+		w.Near("its height", w.Of(id).Position[1], 1, 0.001)
+		w.That(w.Of(id).Asleep, "it is awake")
+	})
+}

@@ -48,7 +48,7 @@ func (w *World) makeStages() {
 
 	w.narrow = narrowphase.New(
 		narrowphase.Reads{
-			Awake: &d.Awake, Bodies: bodies, Motion: motion, Extent: extent, Bounds: bounds, JointLinks: jointLinks,
+			Awake: &d.Awake, Bodies: bodies, Motion: motion, Mass: access.To(&d.Mass), Extent: extent, Bounds: bounds, JointLinks: jointLinks,
 			Graph: access.GraphOf(d.State), Shapes: d.Shapes, Uses: &d.Uses, Step: &d.Step,
 		},
 		narrowphase.Writes{

@@ -110,6 +110,8 @@ func (w *World) solveAndIntegrate() {
 	for _, joint := range w.nearby {
 		w.islands.Unsettle(joint)
 	}
+	w.nearby = w.solver.TakePushed(w.nearby[:0])
+	w.islands.Stir(w.nearby)
 	w.clearForces()
 	w.reportContacts()
 	w.freeze(halted)

@@ -108,6 +108,13 @@ func (s *Islands) NeverSleep(a, b int32) bool {
 	return number != state.None && number == s.BatchOf[b] && !s.anyDirty && s.numbered[number].sleepless
 }
 
+// Stir restarts the timers of some awake bodies, which have moved though they are slow.
+func (s *Islands) Stir(bodies []int32) {
+	for _, body := range bodies {
+		s.Bodies.At(body).RestTime = 0
+	}
+}
+
 // topSpeed bounds the m/s of any point of a body.
 func topSpeed(body *state.Body, m *state.Motion) float32 {
 	return m.Linear.Len() + float32(m.Angular.Len()*body.Radius)

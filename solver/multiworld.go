@@ -223,7 +223,11 @@ func (c *MultiWorldBatch) handOverOutcomes() {
 		m, body := ofBody(slot)
 		m.workers[0].failed = append(m.workers[0].failed, body)
 	}
-	w.fast, w.failed = w.fast[:0], w.failed[:0]
+	for _, slot := range w.pushed {
+		m, body := ofBody(slot)
+		m.workers[0].pushed = append(m.workers[0].pushed, body)
+	}
+	w.fast, w.failed, w.pushed = w.fast[:0], w.failed[:0], w.pushed[:0]
 	handOver := func(listOf func(*worker) *[]int32) {
 		for _, slot := range *listOf(w) {
 			m := c.memberWith(func(end *slots) bool { return int(slot) < end.joint })

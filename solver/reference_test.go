@@ -48,9 +48,6 @@ func newPlainContact(a, b *plainBody, m state.Manifold, extra state.Extra, warm 
 	c.tangents[0] = c.across(vec{0.3, 0.5, 0.7}).Normalize()
 	c.tangents[1] = c.normal.Cross(c.tangents[0])
 	offset := b.position.Sub(a.position)
-	along := func(direction, arm vec) [2]twist {
-		return [2]twist{{direction.Mul(-1), direction.Cross(arm.Add(offset).Add(a.rotation.Rotate(wide(m.Advance))))}, {direction, arm.Cross(direction)}}
-	}
 	var arms []vec
 	lowest, span := math.Inf(1), 1e-6
 	for i, p := range m.Points {
@@ -59,7 +56,7 @@ func newPlainContact(a, b *plainBody, m state.Manifold, extra state.Extra, warm 
 		}
 		core := b.rotation.Rotate(wide(p.Core))
 		arms = append(arms, core.Sub(c.normal.Mul(float64(m.Radius))))
-		point := &plainPoint{plainRow: plainRow{along(c.normal, arms[i]), float64(m.Forces[i]) * warm}, separation: float64(p.Offset) + c.normal.Dot(offset.Add(core)) + rounding()}
+		point := &plainPoint{plainRow: plainRow{impulse: float64(m.Forces[i]) * warm}, separation: float64(p.Offset) + c.normal.Dot(offset.Add(core)) + rounding()}
 		c.points, c.normals = append(c.points, point), append(c.normals, &point.plainRow)
 		lowest, span = min(lowest, point.separation), max(span, arms[i].Sub(arms[0]).Len())
 	}
@@ -74,6 +71,13 @@ func newPlainContact(a, b *plainBody, m state.Manifold, extra state.Extra, warm 
 		centre, weights = centre.Add(arms[i].Mul(p.weight)), weights+p.weight
 	}
 	centre = centre.Mul(1 / weights)
+	ofA, ofB := c.leads(m, centre, s)
+	along := func(direction, arm vec) [2]twist {
+		return [2]twist{{direction.Mul(-1), direction.Cross(arm.Add(offset).Add(ofA))}, {direction, arm.Add(ofB).Cross(direction)}}
+	}
+	for i, p := range c.points {
+		p.jacobian = along(c.normal, arms[i])
+	}
 	if c.deep, c.lately = float64(m.Size)/4, float64(m.Sinking); m.Buckling < 0 {
 		c.deep, c.lately = c.deep/2, -float64(m.Buckling)
 	}
@@ -100,6 +104,37 @@ func newPlainContact(a, b *plainBody, m state.Manifold, extra state.Extra, warm 
 	}
 	c.rolling = wide(extra.Torque).Mul(warm)
 	return c
+}
+
+// leads returns how far the arms from A and from B are shifted.
+func (c *plainContact) leads(m state.Manifold, centre vec, s Settings) (ofA, ofB vec) {
+	advance, spin, glides := c.a.rotation.Rotate(wide(m.Advance)), c.b.first.angular.Sub(c.a.first.angular), math.Signbit(float64(m.Radius))
+	if !glides {
+		ofA = advance
+	}
+	if slices.Max(m.Forces[:len(c.points)]) == 0 {
+		return ofA, ofB
+	}
+	var lead, half, share float64
+	if !s.Split && s.Substeps > 1 {
+		lead, half = (1-1/float64(s.Substeps))*testStep/2, testStep/2
+		share = mgl64.Clamp(-c.normal.Dot(spin.Cross(advance))*inverseOrZero(float64(m.Sinking*m.Size)*state.SinkingShare*testStep), -1, 1)
+	}
+	turned := func(arm vec, time float64) vec {
+		return c.across(spin.Cross(arm)).Mul(time / (1 + spin.LenSqr()*time*time/4))
+	}
+	if arm := centre.Add(c.b.position.Sub(c.a.position)).Add(ofA); c.path.take(arm.Dot(c.normal) < 0) {
+		ofA = ofA.Sub(turned(arm, half))
+	}
+	if c.path.take(centre.Dot(c.normal) > 0) {
+		lead = half
+	} else if m.Radius == 0 && !glides {
+		lead = 0
+	}
+	if glides {
+		return ofA, advance.Mul(max(lead/testStep, 0.08) - share/2)
+	}
+	return ofA, turned(centre.Add(c.normal.Mul(float64(m.Radius))), lead)
 }
 
 func about(axis vec) [2]twist { return [2]twist{{angular: axis.Mul(-1)}, {angular: axis}} }

@@ -83,6 +83,7 @@ type worker struct {
 	pool
 	failed []int32
 	fast   []int32
+	pushed []int32
 }
 
 // New returns a solver for a world's islands.
@@ -124,6 +125,14 @@ func (s *Solver) Solve() []int32 {
 // Fast returns, in no order, the bodies that the last tick moved by more than about half their thickness, kinematic
 // ones included. Any other cannot have passed through anything.
 func (s *Solver) Fast() [][]int32 { return s.fast }
+
+// TakePushed appends, in no order, the bodies that the last tick has pushed out of overlaps.
+func (s *Solver) TakePushed(list []int32) []int32 {
+	for _, w := range s.workers {
+		list, w.pushed = append(list, w.pushed...), w.pushed[:0]
+	}
+	return list
+}
 
 // trimArenas puts what the last tick left idle where any worker can take it.
 func (s *Solver) trimArenas() {
@@ -233,14 +242,15 @@ func (w *worker) massesOf(bodies []int32, dynamic int) []soa.Ints {
 
 func (w *worker) noteMarks(bodies []int32) {
 	for i, body := range bodies {
-		switch w.marks[uint(i)/soa.Width][uint(i)%soa.Width] {
-		case soa.Slow:
-		case soa.Fast:
-			w.fast = append(w.fast, body)
-			if w.Tracer != nil {
+		marks := w.marks[uint(i)/soa.Width][uint(i)%soa.Width]
+		if marks&soa.Fast != 0 {
+			if w.fast = append(w.fast, body); w.Tracer != nil {
 				trace.Item(w.Tracer, trace.Write, &w.Starts[body])
 			}
-		default:
+		}
+		if marks&soa.Pushed != 0 {
+			w.pushed = append(w.pushed, body)
+		} else if marks&soa.Halted != 0 {
 			w.failed = append(w.failed, body)
 		}
 	}

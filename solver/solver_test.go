@@ -2,6 +2,7 @@ package solver
 
 import (
 	"fmt"
+	"math"
 	"math/rand/v2"
 	"slices"
 	"testing"
@@ -132,6 +133,9 @@ func (d dice) body(s *rig, kind state.Type) int32 {
 func (d dice) manifold(a, b *state.Motion, count int) state.Manifold {
 	m := state.Manifold{Normal: d.rotation().Rotate(math32.Vec3{X: 1}), Radius: d.in(0, 0.1), Friction: d.in(0, 1), Tangent: d.vector(-5, 5), Twist: d.in(-1, 1)}
 	m.Size, m.Anchor, m.Advance = d.in(0.05, 0.5), d.vector(-5, 5), d.vector(-0.05, 0.05)
+	if m.Radius < 0.04 { // some have corners, and some glide
+		m.Radius = float32(math.Copysign(0, float64(m.Radius)-0.02))
+	}
 	load := float32(min(d.IntN(4), 1)) // some are new
 	m.Sinking = load * d.in(0, 1e5)
 	m.Buckling = m.Sinking * (2*m.Friction - 1)

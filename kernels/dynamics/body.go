@@ -60,8 +60,13 @@ func advance(k *Kernel, motions, extents, starts lane.Table, slot lane.Int, mass
 	size := velocity.Linear.Abs().Add(velocity.Angular.Abs()).Add(delta.Linear.Abs()).Add(delta.Angular.Abs())
 	finite := size.X.Add(size.Y).Add(size.Z).Below(speedLimit)
 	reach := extent.Vec("Centre").Abs().Add(extent.Vec("Half")).Len()
-	fast := delta.Linear.Len().Add(delta.Angular.Len().Mul(reach)).Greater(extent.Float("Margin").Times(soa.FastMargins))
-	marks.Put("", lane.Select(finite, fast.Flag(soa.Fast), k.Int(soa.Halted)))
+	topSpeed := func(t twist) Float { return t.Linear.Len().Add(t.Angular.Len().Mul(reach)) }
+	moved, margin := topSpeed(delta), extent.Float("Margin")
+	fast := moved.Greater(margin.Times(soa.FastMargins))
+	// Undoing an overlap leaves no speed behind. A body has been pushed so if it has moved further than its speed would take it in a long tick.
+	const pushedShare, longTick = 0.1, 0.1 // of its margin; s
+	pushed := moved.Greater(margin.Times(pushedShare).Max(topSpeed(velocity).Times(longTick)))
+	marks.Put("", lane.Select(finite, fast.Flag(soa.Fast).Or(pushed.Flag(soa.Pushed)), k.Int(soa.Halted)))
 	rotation, spin := rotated(k, mass, before.Rotation, delta.Angular.Where(finite), velocity.Angular.Where(finite), jointed)
 
 	// Dekker's sum: what the coarse part cannot hold goes to the fine one.

@@ -174,6 +174,7 @@ func (n *Narrowphase) recompute(w *worker, queue int, ids []int32, times []soa.F
 				}
 			}
 		}
+		n.leaveLockedAxes(w, &w.pairs[block], &w.frames[block], soa.BlockOf(ids, block))
 	}
 	switch queue % queuesEach {
 	case onePoint:
@@ -228,12 +229,9 @@ func (n *Narrowphase) facet(link *state.Link, other math32.Vec3) collider.Facet 
 // collideGenerally fills in one lane with GJK and EPA, which serve any two convex parts, or with the user's algorithm.
 func (n *Narrowphase) collideGenerally(w *worker, link *state.Link, block, lane int) {
 	pair, frame := &w.pairs[block], &w.frames[block]
-	pose := math32.Pose{Position: pair.Position.At(lane), Rotation: pair.Rotation.At(lane)}
+	pose := poseOf(pair, lane)
 	b := &n.shapeOf(link.B).Shape.Parts[link.ChildB]
 	var found convex.Manifold
-	if w.convex == nil {
-		w.convex = new(convex.Scratch)
-	}
 	if parts := n.shapeOf(link.A).Shape.Parts; n.queueOf(link) == userQueue {
 		a := collider.Convex{Kind: collider.Triangle, Corners: [3]math32.Vec3{pair.Corners.At(0, lane), pair.Corners.At(1, lane), pair.Corners.At(2, lane)}}
 		if int(link.ChildA) < len(parts) {
@@ -244,20 +242,37 @@ func (n *Narrowphase) collideGenerally(w *worker, link *state.Link, block, lane 
 		}
 	} else if int(link.ChildA) < len(parts) {
 		w.solids = [2]collider.Convex{parts[link.ChildA].Meeting(b), b.Meeting(&parts[link.ChildA])}
-		convex.Collide(&w.solids[0], &w.solids[1], pose, pair.Margin[lane], w.convex, &found)
+		convex.Collide(&w.solids[0], &w.solids[1], pose, pair.Margin[lane], w.convexScratch(), &found)
 	} else {
 		facet := n.facet(link, pose.Position)
 		w.solids[1] = b.Meeting(nil)
-		convex.CollideFacet(&facet, &w.solids[1], pose, pair.Margin[lane], w.convex, &found)
+		convex.CollideFacet(&facet, &w.solids[1], pose, pair.Margin[lane], w.convexScratch(), &found)
 	}
 	if b.Kind == collider.Custom {
 		frame.Glide.Set(lane, glideOf(&found, &b.Convex, &n.Shapes.Parts[link.PartB], pose, frame.PartA.At(lane).Unrotate(frame.Spin.At(lane))))
 	}
+	putManifold(pair, lane, &found)
+}
+
+// poseOf returns that of part B in the frame of part A.
+func poseOf(pair *soa.Pair, lane int) math32.Pose {
+	return math32.Pose{Position: pair.Position.At(lane), Rotation: pair.Rotation.At(lane)}
+}
+
+func (s *Scratch) convexScratch() *convex.Scratch {
+	if s.convex == nil {
+		s.convex = new(convex.Scratch)
+	}
+	return s.convex
+}
+
+// putManifold stores one as a collision kernel would.
+func putManifold(pair *soa.Pair, lane int, found *convex.Manifold) {
 	pair.Normal.Set(lane, found.Normal)
 	pair.RuledOut.Set(lane, math32.Vec3{})
 	pair.Gap[lane], pair.Count[lane] = found.Gap, int32(found.Count)
 	for i, point := range found.Points[:found.Count] {
-		pair.Points[i].Position.Set(lane, point.OnB.Sub(pose.Position))
+		pair.Points[i].Position.Set(lane, point.OnB.Sub(pair.Position.At(lane)))
 		pair.Points[i].Separation[lane] = point.Separation
 	}
 }

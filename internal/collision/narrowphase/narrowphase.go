@@ -26,6 +26,7 @@ type Reads struct {
 	Awake      *state.Set
 	Bodies     *access.Table[state.Body]
 	Motion     *access.Table[state.Motion]
+	Mass       *access.Table[state.Mass] // for the axes that are locked
 	Extent     *access.Table[state.Extent]
 	Bounds     *access.Table[state.Bounds]
 	JointLinks *access.Table[state.JointLink]

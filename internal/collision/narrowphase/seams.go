@@ -56,7 +56,7 @@ func (n *Narrowphase) hidingFace(w *worker, link *state.Link, margin float32, pa
 	if o.closes, o.fixed = o.travel.Dot(o.normal) < 0, n.Bodies.At(link.A).Type != state.Dynamic; !o.closes && !o.fixed {
 		return f, false
 	}
-	o.pose = math32.Pose{Position: pair.Position.At(lane), Rotation: pair.Rotation.At(lane)}
+	o.pose = poseOf(pair, lane)
 	o.point, o.depth = o.pose.Position.Add(pair.Points[0].Position.At(lane)), float32(skimDepth*margin)+float32(skimFall*n.Step.Fall)
 	if o.reach = o.depth; o.fixed {
 		o.advance, o.reach = partA.Unrotate(frame.Advance.At(lane)), math32.Max(o.depth, float32(state.PressedShare*pair.B.Inner[lane]))

@@ -15,9 +15,9 @@ const (
 
 // The marks that integration gives a body.
 const (
-	Slow   = iota
-	Fast   // it moved far enough to have passed through something
-	Halted // its state would not have been finite
+	Fast   = 1 << iota // it moved far enough to have passed through something
+	Pushed             // it moved without a speed to show for it, and so is not at rest
+	Halted             // its state would not have been finite
 )
 
 // FastMargins is how many of its margins a body moves in a tick before it is swept: half its inner radius.
