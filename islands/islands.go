@@ -79,9 +79,11 @@ type Islands struct {
 	kept             [][]edge // the parts of edges that are in use, one for each task
 	counted          int      // of edgePieces, those that count has been through
 	roots            []int32  // of the islands that it has found
-	found            []found  // those that need a batch
-	ungrouped        []found
-	demanding        bool // one of those asks for more than the least work
+	arrivals         []int32  // those of them that belong to patched batches instead
+	lots, ungrouped  []lot    // the islands that need a batch
+	lotCounts        []int    // by piece of roots
+	lotSize          int32    // the most cost that islands of one lot may have in all
+	demanding        bool     // one of those asks for more than the least work
 	rootPieces       loop.Pieces[int32]
 	bodyPieces       loop.Pieces[int32]
 	edgePieces       loop.Pieces[edge]
@@ -133,11 +135,11 @@ type ContactGraph interface {
 }
 
 type worker struct {
-	roots   []int32
-	demands []demand
-	layout  layout
-	ids     []int32
-	resting []int32
+	roots, arrivals []int32
+	demands         []demand
+	layout          layout
+	ids             []int32
+	resting         []int32
 }
 
 // New returns an empty schedule, whose batches of small islands will hold about batchSize constraints.

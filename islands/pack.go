@@ -10,14 +10,16 @@ import (
 	"github.com/skerry-physics/skerry/internal/world/soa"
 )
 
-// found is an island that waits for a batch.
-type found struct {
-	root, size int32
-	rank       int32 // along the curve
-	work       Work
+// A lot is islands that wait for a batch, and go into the same one. They ask for the same work, and are a run of Islands.roots.
+// On many cores tiny islands form lots in parallel, which leaves the one that packs them far fewer things to go through. Otherwise each is its own.
+type lot struct {
+	first, count int32
+	size         int32 // constraints
+	rank         int32 // along the curve
+	work         Work
 }
 
-// packing is the islands, as a run of Islands.found, that are to form one batch.
+// packing is the islands, as a run of Islands.lots, that are to form one batch.
 type packing struct{ first, end, size int }
 
 // demand is a constraint's wish for more work on its island.
@@ -30,11 +32,11 @@ type demand struct {
 // its own.
 func (s *Islands) pack() {
 	s.claimArrivals()
-	s.sortFound()
+	s.findLots()
 	s.measure()
 	s.packed = s.packed[:0]
-	for first, end := 0, 0; first < len(s.found); first = end {
-		for end < len(s.found) && s.found[end].work == s.found[first].work {
+	for first, end := 0, 0; first < len(s.lots); first = end {
+		for end < len(s.lots) && s.lots[end].work == s.lots[first].work {
 			end++
 		}
 		s.formPackings(first, end)
@@ -47,7 +49,7 @@ func (s *Islands) pack() {
 	for range s.packed {
 		s.fresh = append(s.fresh, s.spareBatch())
 	}
-	s.ForAtLeast(len(s.found), leastShared, len(s.fresh), s.openTask)
+	s.ForAtLeast(len(s.roots), leastShared, len(s.fresh), s.openTask)
 	s.shareLongLayouts()
 }
 
@@ -76,20 +78,30 @@ func (s *Islands) shareLongLayouts() {
 	}
 }
 
-// sortFound gives the islands their sizes, and puts those that ask for the same work together.
-func (s *Islands) sortFound() {
+// findLots gives the islands their sizes, and puts those that ask for the same work together.
+func (s *Islands) findLots() {
 	// Islands with neighbouring roots are likely to be neighbours in memory. Tiny ones would not repay the sorting, and come
 	// roughly along the curve anyway.
 	const worthSorting = 8 // constraints in the mean island
 	const fewCores = 8     // so few that keeping each to its region is worth their wait
+	const lotsPerCore = 24
 	sorts := len(s.roots) > 1 && s.edgePieces.Total >= worthSorting*len(s.roots)
-	if sorts {
+	if s.lotSize = 0; sorts {
 		s.workers[0].layout.sortSlots(s.roots, len(s.row))
+	} else if s.Cores > fewCores {
+		s.lotSize = int32(min(s.edgePieces.Total/(lotsPerCore*s.Cores), leastPiece))
 	}
-	s.found = soa.Resized(s.found, len(s.roots))
 	loop.Reset(&s.rootPieces)
 	loop.Add(&s.rootPieces, s.roots, s.ChunkSize(len(s.roots), soa.Width, 2*leastPiece))
-	if loop.Run(&s.rootPieces, s.Runner, leastShared, s.sizeTask); (sorts || s.Cores > 1 && s.Cores <= fewCores) && len(s.found) > 1 && len(s.space.Ranks()) > 0 {
+	s.lots, s.lotCounts = soa.Resized(s.lots, len(s.roots)), soa.Resized(s.lotCounts, len(s.rootPieces.List))
+	if loop.Run(&s.rootPieces, s.Runner, leastShared, s.sizeTask); s.lotSize > 0 {
+		count := 0
+		for piece, roots := range s.rootPieces.List {
+			count += copy(s.lots[count:], s.lots[roots.Offset:][:s.lotCounts[piece]])
+		}
+		s.lots = s.lots[:count]
+	}
+	if (sorts || s.Cores > 1 && s.Cores <= fewCores) && len(s.lots) > 1 && len(s.space.Ranks()) > 0 {
 		s.groupByRank()
 	}
 	if s.demanding {
@@ -99,54 +111,62 @@ func (s *Islands) sortFound() {
 
 func (s *Islands) readSizes(piece, _ int) {
 	roots := s.rootPieces.List[piece]
+	lots := s.lots[roots.Offset:roots.Offset]
 	for i, root := range roots.Items {
-		island := &s.found[roots.Offset+i]
-		if *island = (found{root: root, size: s.tally[root], rank: s.rankOf(root)}); s.demanding {
-			island.work, s.work[root] = s.work[root], Work{}
+		next := lot{first: int32(roots.Offset + i), count: 1, size: s.tally[root]}
+		if s.demanding {
+			next.work, s.work[root] = s.work[root], Work{}
 		}
+		if last := len(lots) - 1; last >= 0 && lots[last].work == next.work && (lots[last].size+next.size)<<next.work.Effort <= s.lotSize {
+			lots[last].count, lots[last].size = lots[last].count+1, lots[last].size+next.size
+			continue
+		}
+		next.rank = s.rankOf(root)
+		lots = append(lots, next)
 	}
+	s.lotCounts[piece] = len(lots)
 }
 
-// groupByRank sorts s.found along the curve, by counting.
+// groupByRank sorts s.lots along the curve, by counting.
 func (s *Islands) groupByRank() {
 	l := &s.workers[0].layout
 	l.starts = soa.Resized(l.starts, len(s.space.Ranks())+1)
 	clear(l.starts)
-	for i := range s.found {
-		l.starts[s.found[i].rank+1]++
+	for i := range s.lots {
+		l.starts[s.lots[i].rank+1]++
 	}
 	for i := 1; i < len(l.starts); i++ {
 		l.starts[i] += l.starts[i-1]
 	}
-	s.ungrouped, s.found = s.found, soa.Resized(s.ungrouped, len(s.found))
+	s.ungrouped, s.lots = s.lots, soa.Resized(s.ungrouped, len(s.lots))
 	for i := range s.ungrouped {
 		place := &l.starts[s.ungrouped[i].rank]
-		s.found[*place] = s.ungrouped[i]
+		s.lots[*place] = s.ungrouped[i]
 		*place++
 	}
 }
 
-// groupByWork sorts s.found by counting, in all but the passes, which few joints ask for.
+// groupByWork sorts s.lots by counting, in all but the passes, which few joints ask for.
 func (s *Islands) groupByWork() {
 	var next [256]int32
 	kindOf := func(w *Work) uint8 {
 		return w.Effort<<4 | uint8(w.Iterated)<<2 | uint8(2*cpu.OneIf(w.Exact)+cpu.OneIf(w.Calm))
 	}
 	passes, first := int32(0), int32(0)
-	for i := range s.found {
-		next[kindOf(&s.found[i].work)]++
-		passes |= s.found[i].work.Passes
+	for i := range s.lots {
+		next[kindOf(&s.lots[i].work)]++
+		passes |= s.lots[i].work.Passes
 	}
 	if passes != 0 {
-		slices.SortStableFunc(s.found, func(a, b found) int { return cmp.Compare(a.work.Passes, b.work.Passes) })
+		slices.SortStableFunc(s.lots, func(a, b lot) int { return cmp.Compare(a.work.Passes, b.work.Passes) })
 	}
 	for kind, count := range next {
 		next[kind], first = first, first+count
 	}
-	s.ungrouped, s.found = s.found, soa.Resized(s.ungrouped, len(s.found))
+	s.ungrouped, s.lots = s.lots, soa.Resized(s.ungrouped, len(s.lots))
 	for i := range s.ungrouped {
 		place := &next[kindOf(&s.ungrouped[i].work)]
-		s.found[*place] = s.ungrouped[i]
+		s.lots[*place] = s.ungrouped[i]
 		*place++
 	}
 }
@@ -162,18 +182,18 @@ func (s *Islands) measure() {
 	for _, batch := range s.Batches {
 		add(batch.Size(), batch.Effort)
 	}
-	for i := range s.found {
-		add(int(s.found[i].size), s.found[i].work.Effort)
+	for i := range s.lots {
+		add(int(s.lots[i].size), s.lots[i].work.Effort)
 	}
 }
 
-// formPackings cuts the islands of s.found from first up to end, which ask for the same work, into runs of about the limit.
+// formPackings cuts s.lots from first up to end, which ask for the same work, into runs of about the limit.
 func (s *Islands) formPackings(first, end int) {
-	limit, small, left := s.limit(s.found[first].work.Effort), first, 0
+	limit, small, left := s.limit(s.lots[first].work.Effort), first, 0
 	for i := first; i < end; i++ {
-		if size := int(s.found[i].size); size < limit {
+		if size := int(s.lots[i].size); size < limit {
 			if small != i {
-				s.found[small], s.found[i] = s.found[i], s.found[small]
+				s.lots[small], s.lots[i] = s.lots[i], s.lots[small]
 			}
 			small, left = small+1, left+size
 		}
@@ -184,9 +204,9 @@ func (s *Islands) formPackings(first, end int) {
 		batches = (batches + s.Cores - 1) / s.Cores * s.Cores
 	}
 	for ; first < end; batches-- {
-		p, share := packing{first, first + 1, int(s.found[first].size)}, min(left/max(batches, 1), limit)
-		for ; p.end < small && p.size+int(s.found[p.end].size/2) <= share; p.end++ {
-			p.size += int(s.found[p.end].size)
+		p, share := packing{first, first + 1, int(s.lots[first].size)}, min(left/max(batches, 1), limit)
+		for ; p.end < small && p.size+int(s.lots[p.end].size/2) <= share; p.end++ {
+			p.size += int(s.lots[p.end].size)
 		}
 		s.packed, first, left = append(s.packed, p), p.end, left-p.size
 	}
@@ -209,16 +229,21 @@ const scatteredBatches = 32
 // open readies a fresh batch to take its islands' edges.
 func (s *Islands) open(index, _ int) {
 	batch, p := s.fresh[index], s.packed[index]
-	batch.edges, batch.Islands = soa.Resized(batch.edges, p.size), soa.Resized(batch.Islands, p.end-p.first)
-	batch.Root, batch.Work, batch.Regions = s.found[p.first].root, s.found[p.first].work, 0
-	batch.middle = s.found[(p.first+p.end)/2].root
+	count := 0
+	for _, l := range s.lots[p.first:p.end] {
+		count += int(l.count)
+	}
+	batch.edges, batch.Islands = soa.Resized(batch.edges, p.size), soa.Resized(batch.Islands, count)[:0]
+	batch.Root, batch.Work, batch.Regions = s.roots[s.lots[p.first].first], s.lots[p.first].work, 0
+	batch.middle = s.roots[s.lots[(p.first+p.end)/2].first]
 	batch.dirty.Store(false)
 	batch.Patched, batch.Tiled = false, false
 	end := int32(0)
-	for i, island := range s.found[p.first:p.end] {
-		s.BatchOf[island.root], s.tally[island.root] = batch.number, end
-		end += island.size
-		batch.Islands[i] = Island{edgesEnd: end}
+	for _, l := range s.lots[p.first:p.end] {
+		for _, root := range s.roots[l.first:][:l.count] {
+			s.BatchOf[root], s.tally[root], end = batch.number, end, end+s.tally[root]
+			batch.Islands = append(batch.Islands, Island{edgesEnd: end})
+		}
 	}
 	// For each dominant island the workers look through all that is new, which pays while there are few for the cores.
 	batch.dominant = false

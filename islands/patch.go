@@ -233,32 +233,31 @@ func (s *Islands) reroot(batch *Batch, root int32) {
 	}
 }
 
-// claimArrivals takes out of s.roots the islands that belong to patched batches, and makes room there for their edges.
+// claimArrivals makes room in patched batches for the edges that have ended up in their islands. Those of one that refuses join s.roots.
 func (s *Islands) claimArrivals() {
 	if len(s.patched) == 0 {
 		return
 	}
-	s.followRoots()
-	for _, root := range s.roots {
-		if _, batch := s.Find(root); batch != nil {
-			p, work := batch.patch, batch.max(s.work[root])
-			p.arriving += int(s.tally[root])
-			if p.refused = p.refused || work.Exact || p.arriving > 2*len(batch.changes); len(batch.Islands) == 1 {
-				batch.Work = work
-			}
-			p.refused = p.refused || work != batch.Work
+	for _, root := range s.arrivals {
+		batch := s.numbered[s.BatchOf[root]]
+		p, work := batch.patch, batch.max(s.work[root])
+		p.arriving += int(s.tally[root])
+		if p.refused = p.refused || work.Exact || p.arriving > 2*len(batch.changes); len(batch.Islands) == 1 {
+			batch.Work = work
 		}
+		p.refused = p.refused || work != batch.Work
 	}
 	s.dissolveRefused()
-	s.roots = slices.DeleteFunc(s.roots, func(root int32) bool {
+	for _, root := range s.arrivals {
 		_, batch := s.Find(root)
-		if batch != nil {
-			first, count := batch.Size(), int(s.tally[root])
-			batch.edges = slices.Grow(batch.edges, count)[:first+count]
-			s.tally[root], s.work[root] = int32(first), Work{}
+		if batch == nil {
+			s.roots = append(s.roots, root)
+			continue
 		}
-		return batch != nil
-	})
+		first, count := batch.Size(), int(s.tally[root])
+		batch.edges = slices.Grow(batch.edges, count)[:first+count]
+		s.tally[root], s.work[root] = int32(first), Work{}
+	}
 }
 
 // followRoots gives each patched batch the root that union-find has left it with. Two that have met are both refused.

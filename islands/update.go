@@ -39,7 +39,8 @@ func (s *Islands) update(changes [][]state.Change) {
 	loop.Run(&s.changePieces, s.Runner, leastShared, s.admitTask)
 
 	loop.Cut(&s.edgePieces, s.Executor, s.kept, leastPiece, mostPiece)
-	s.counted, s.roots, s.demanding = 0, s.roots[:0], false
+	s.counted, s.roots, s.arrivals, s.demanding = 0, s.roots[:0], s.arrivals[:0], false
+	s.followRoots()
 	s.countEdges()
 	s.pack()
 	s.Batches, s.anyDirty, s.regraded = append(s.Batches, s.fresh...), false, false
@@ -261,7 +262,7 @@ func (s *Islands) unite(edges []edge, e edge) []edge {
 	return append(edges, e)
 }
 
-// countEdges adds the islands of the pieces that are not yet counted to s.roots, and their demands to s.work.
+// countEdges adds the islands of the pieces that are not yet counted to s.roots or s.arrivals, and their demands to s.work.
 func (s *Islands) countEdges() {
 	s.ForAtLeast(s.edgePieces.Total, leastShared, len(s.edgePieces.List)-s.counted, s.countTask)
 	for _, w := range s.workers {
@@ -269,6 +270,7 @@ func (s *Islands) countEdges() {
 			s.work[d.root], s.demanding = s.work[d.root].max(d.work), true
 		}
 		s.roots, w.roots, w.demands = append(s.roots, w.roots...), w.roots[:0], w.demands[:0]
+		s.arrivals, w.arrivals = append(s.arrivals, w.arrivals...), w.arrivals[:0]
 	}
 }
 
@@ -286,9 +288,13 @@ func (s *Islands) count(piece, slot int) {
 		}
 	}
 	for len(edges) > 0 {
-		n := stretch(edges)
-		if atomic.AddInt32(&s.tally[edges[0].root], int32(n)) == int32(n) {
-			w.roots = append(w.roots, edges[0].root)
+		n, root := stretch(edges), edges[0].root
+		switch {
+		case atomic.AddInt32(&s.tally[root], int32(n)) != int32(n):
+		case s.BatchOf[root] == state.None:
+			w.roots = append(w.roots, root)
+		default:
+			w.arrivals = append(w.arrivals, root)
 		}
 		edges = edges[n:]
 	}
