@@ -15,13 +15,31 @@ const FirstRow = 2
 
 // Batch is whole islands that are solved together, with their constraints laid out for the kernels.
 type Batch struct {
+	// What one worker reads of every batch in each tick, while the others wait, lies together in two cache lines.
+	edges       []edge
+	Work            // the same in all the islands
+	Home        int // the worker that it is dealt to, or its first region is
+	Regions     int // one for each member of the team that solves it
+	number      int32
+	middle      int32 // a body that stands for its place in space
+	Root        int32 // of the first island
+	dirty       atomic.Bool
+	changed     atomic.Int32 // how many changes have come in this update
+	Strained    atomic.Bool  // a constraint needs more than the fewest substeps, or a steady tree is nearly too fast
+	Tiled       bool         // it was last solved so
+	Patched     bool         // it has been indexed for patches since it was laid out
+	dominant    bool         // it is one island that holds much of the world
+	sleepless   bool         // it has a tree, and none of its bodies ever sleeps
+	placid      bool         // its trees are all steady and grip nothing, so its effort need be looked into only if it is Strained
+	justIndexed bool
+	Islands     []Island
+
 	// Bodies holds the slots of the dynamic bodies, island by island. After them comes a kinematic body's slot for
 	// each constraint that has one: with a row of its own, that constraint shares nothing with any other.
 	// A Loop's double has a row there too.
 	Bodies  []int32
 	Dynamic int
 	Roles   []soa.Role // by body
-	Work               // the same in all the islands
 	// Crowding holds, by dynamic body, how many shares but one its contacts take it to be in. It may stop short of zeros.
 	Crowding []float32
 
@@ -31,8 +49,6 @@ type Batch struct {
 	Colours []Colour // in the order of solving
 	Trees   Trees    // their joints are in no run
 
-	Home     int    // the worker that it is dealt to, or its first region is
-	Regions  int    // one for each member of the team that solves it
 	OnBorder []bool // by plan, if there are several: it may have bodies that another region touches
 	waits    []sched.Set
 	borders  []int // the first body of each region but the first; or none, if they have equal shares of every colour
@@ -41,36 +57,21 @@ type Batch struct {
 	Footprints []Footprint // by chunk
 	Lag        int
 
-	Islands        []Island
-	Root           int32 // of the first
 	KinematicEdges []KinematicEdge
 	Hubs           []Hub
 
 	Blocks   [state.RowKinds]int // that each kind of constraint fills
 	Contacts int                 // manifolds
 
-	// How it was last solved.
-	Worker   int         // the slot, or Team
-	Tiled    bool        // which tests of tiling need to be sure of
-	Patched  bool        // it has been indexed for patches since it was laid out
-	Strained atomic.Bool // a constraint needs more than the fewest substeps, or a steady tree is nearly too fast
+	Worker int // the slot that last solved it, or Team
 
-	number    int32
-	middle    int32 // a body that stands for its place in space
-	edges     []edge
-	dominant  bool // it is one island that holds much of the world
-	sleepless bool // it has a tree, and none of its bodies ever sleeps
-	placid    bool // its trees are all steady and grip nothing, so its effort need be looked into only if it is Strained
-	demoted   bool // one of its steady trees has been laid out again
-	dirty     atomic.Bool
-	cells     []sched.Set // by plan, if there are several regions: those of its rows, or none while they are not known
-	cellSize  int         // rows, as a power of two
+	demoted  bool        // one of its steady trees has been laid out again
+	cells    []sched.Set // by plan, if there are several regions: those of its rows, or none while they are not known
+	cellSize int         // rows, as a power of two
 
-	changes     []state.Change // room for as many as can be patched
-	changed     atomic.Int32   // how many have come in this update
-	movesUp     bool           // as in layout
-	justIndexed bool
-	patch       *patch
+	changes []state.Change // room for as many as can be patched
+	movesUp bool           // as in layout
+	patch   *patch
 }
 
 // Work is how much solving an island asks for.

@@ -84,12 +84,12 @@ func (s *Islands) findLots() {
 	// roughly along the curve anyway.
 	const worthSorting = 8 // constraints in the mean island
 	const fewCores = 8     // so few that keeping each to its region is worth their wait
-	const lotsPerCore = 24
+	const lotsPerCore = 12
 	sorts := len(s.roots) > 1 && s.edgePieces.Total >= worthSorting*len(s.roots)
-	if s.lotSize = 0; sorts {
+	if s.lotSize = 0; s.Cores > fewCores && len(s.roots) > lotsPerCore*s.Cores { // too many would wait for that
+		s.lotSize, sorts = int32(min(s.edgePieces.Total/(lotsPerCore*s.Cores), 2*leastPiece)), false
+	} else if sorts {
 		s.workers[0].layout.sortSlots(s.roots, len(s.row))
-	} else if s.Cores > fewCores {
-		s.lotSize = int32(min(s.edgePieces.Total/(lotsPerCore*s.Cores), leastPiece))
 	}
 	loop.Reset(&s.rootPieces)
 	loop.Add(&s.rootPieces, s.roots, s.ChunkSize(len(s.roots), soa.Width, 2*leastPiece))

@@ -85,32 +85,32 @@ type Sweeper struct {
 	moved    []int32
 	sensed   []sensorPair
 
-	siftPathsTask, siftPairsTask, planTask, assemblyTask, seekTask, senseTask func(chunk, slot int)
+	siftPathsTask, suspectTask, siftPairsTask, planTask, assemblyTask, seekTask, senseTask func(chunk, slot int)
 }
 
 type worker struct {
-	slot                int
-	convex              convex.Scratch
-	solid, part         collider.Convex
-	core                collider.Convex
-	ids, children       []int32
-	doubtful, obstacles []int32
-	boxes               []math32.AABB
-	near                []bvh.Hit // what overlaps those
-	batch               bvh.Batch
-	rows                []normalRow
-	verdicts            []soa.Ints
-	passing             []soa.Passing
-	sieve               *sieve  // or nil, so that a small world need not pay for one
-	listed              []doubt // of one body
-	points              []point
-	assemblies          [2]assembly // by side
-	plan                []leg       // the flight in the making
-	rooms               [2][1]leg   // for the first legs of two bodies that have no flights
-	chords              [2][1]leg   // likewise, without their turns
-	diverted            []int32     // by the meeting in hand
-	driven              leg         // the path of the kinematic body that it last looked at in this tick
-	fixed               leg         // of the static or kinematic body that the plan hits
+	slot                  int
+	convex                convex.Scratch
+	solid, part           collider.Convex
+	core                  collider.Convex
+	ids, children, strays []int32
+	doubtful, obstacles   []int32
+	boxes                 []math32.AABB
+	near                  []bvh.Hit // what overlaps those
+	batch                 bvh.Batch
+	rows                  []normalRow
+	verdicts              []soa.Ints
+	passing               []soa.Passing
+	sieve                 *sieve  // or nil, so that a small world need not pay for one
+	listed                []doubt // of one body
+	points                []point
+	assemblies            [2]assembly // by side
+	plan                  []leg       // the flight in the making
+	rooms                 [2][1]leg   // for the first legs of two bodies that have no flights
+	chords                [2][1]leg   // likewise, without their turns
+	diverted              []int32     // by the meeting in hand
+	driven                leg         // the path of the kinematic body that it last looked at in this tick
+	fixed                 leg         // of the static or kinematic body that the plan hits
 
 	// What it has found in this tick.
 	doubts   []doubt
@@ -126,7 +126,7 @@ type worker struct {
 func New(reads Reads, writes Writes, broad *broadphase.Broadphase, narrow *narrowphase.Narrowphase, executor loop.Executor, backend kernels.Backend) *Sweeper {
 	s := &Sweeper{Reads: reads, Writes: writes, Executor: executor, Backend: backend, broad: broad, narrow: narrow, workers: loop.NewScratch[worker](executor.Runner)}
 	s.siftPathsTask, s.siftPairsTask, s.planTask, s.assemblyTask, s.seekTask = s.siftPaths, s.siftPairs, s.planFlights, s.planAssembly, s.seek
-	s.senseTask, s.strays.newTree = s.sense, broad.NewTree
+	s.suspectTask, s.senseTask, s.strays.newTree = s.suspectAll, s.sense, broad.NewTree
 	for slot, w := range s.workers {
 		if w.slot = slot; s.Cores > 1 { // which of them first needs these is chance
 			w.sieve, w.doubts = new(sieve), make([]doubt, 0, 4*coursesAtOnce)

@@ -28,14 +28,15 @@ func (s *Sweeper) sift(fast [][]int32) {
 	for _, w := range s.workers {
 		open, w.open, w.doubts = open+w.open, 0, w.doubts[:0]
 	}
-	for body := range s.strayed.Slots() {
-		s.suspect(body)
-	}
 	if s.kinematics > 0 || open*fewFast >= s.Awake.Len() {
 		s.Runner.For(s.narrow.SplitPairs(), s.siftPairsTask)
 		return
 	}
-	for body := range s.fast.Slots() {
+	loop.Run(&s.bodies, s.Runner, 512, s.suspectTask)
+}
+
+func (s *Sweeper) suspectAll(piece, _ int) {
+	for _, body := range s.bodies.List[piece].Items {
 		s.suspect(body)
 	}
 }
@@ -44,7 +45,7 @@ func (s *Sweeper) sets() [6]*state.Set {
 	return [...]*state.Set{&s.fast, &s.slight, &s.pressed, &s.suspects, &s.strayed, &s.seeking}
 }
 
-// suspect has a fast body look for whatever it could have hit.
+// suspect has a fast body look for whatever it could have hit. It is safe on workers, once the body has been sifted.
 func (s *Sweeper) suspect(body int32) {
 	if !s.slight.Has(body) || s.kinematics > 0 {
 		s.doubtAll(body)
@@ -60,11 +61,11 @@ func (s *Sweeper) siftPaths(piece, slot int) {
 	s.Backend.SiftPaths(len(bodies), soa.IDs(w.ids), w.verdicts, s.starts, *s.Motion, *s.Extent, *s.Bounds, s.Step)
 	s.traceBodies(bodies)
 	s.fast.AddAll(bodies)
-	w.ids, w.children = w.ids[:0], w.children[:0]
+	w.ids, w.children, w.strays = w.ids[:0], w.children[:0], w.strays[:0]
 	for i, body := range bodies {
 		verdict := w.verdicts[uint(i)/soa.Width][uint(i)%soa.Width]
 		if verdict&soa.Strays != 0 {
-			s.strayed.Add(body)
+			w.strays = append(w.strays, body)
 		}
 		if verdict&soa.Short != 0 && s.shapeOf(body).Simple {
 			w.ids, w.children = append(w.ids, body), append(w.children, s.shapeOf(body).Part(0))
@@ -79,6 +80,10 @@ func (s *Sweeper) siftPaths(piece, slot int) {
 			}
 		}
 		s.slight.AddAll(w.ids)
+	}
+	s.strayed.AddAll(w.strays)
+	for _, body := range w.strays {
+		s.suspect(body)
 	}
 	if w.open += len(bodies); !s.Uses.CCD {
 		w.open -= len(w.ids)
