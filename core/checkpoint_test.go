@@ -10,6 +10,7 @@ import (
 
 	"github.com/skerry-physics/skerry/core"
 	wt "github.com/skerry-physics/skerry/internal/testing/worldtest"
+	"github.com/skerry-physics/skerry/shape"
 )
 
 func TestARestoredWorldStepsToTheSameBits(t *testing.T) {
@@ -144,4 +145,27 @@ func TestAnOldCheckpointOutlivesARing(t *testing.T) {
 	})
 	w.OK(w.Restore(&first))
 	w.That(difference(observe(w.World), start) == nil, "these differ: %v", difference(observe(w.World), start))
+}
+
+// Voxels that start inside each other have more contacts than there are colours, and those change children all the time.
+func TestAHeapWithContactsPastTheColoursRollsBack(t *testing.T) {
+	var voxels []shape.Child
+	for i := range 27 {
+		voxels = append(voxels, shape.Child{Shape: wt.Box(0.07, 0.07, 0.07), Position: mgl64.Vec3{float64(i % 3), float64(i / 3 % 3), float64(i / 9)}.Mul(0.14)})
+	}
+	w, block := wt.New(t, core.WorldDef{Gravity: mgl64.Vec3{0, -wt.G, 0}}), wt.Must(shape.NewCompound(voxels))
+	w.Add(core.BodyDef{Shape: wt.Box(20, 1, 20), Position: mgl64.Vec3{0, -1, 0}, Motion: core.Static})
+	for i := range 12 {
+		turn := mgl64.QuatRotate(float64(i), mgl64.Vec3{1, float64(i), 2}.Normalize())
+		w.Add(core.BodyDef{Shape: block, Position: mgl64.Vec3{0.02 * float64(i), 0.5, 0}, Rotation: turn})
+	}
+	var c core.Checkpoint
+	for tick := range 60 {
+		w.OK(w.Save(&c))
+		w.OK(w.Step(wt.Dt))
+		first := w.Hash()
+		w.OK(w.Restore(&c))
+		w.OK(w.Step(wt.Dt))
+		w.That(w.Hash() == first, "tick %d differs the second time", tick)
+	}
 }

@@ -108,10 +108,12 @@ func (s *Islands) NeverSleep(a, b int32) bool {
 	return number != state.None && number == s.BatchOf[b] && !s.anyDirty && s.numbered[number].sleepless
 }
 
-// Stir restarts the timers of some awake bodies, which have moved though they are slow.
+// Stir slows the timers of some awake bodies, which are being pushed out of an overlap. It does not stop them, since a wedged body never gets out.
 func (s *Islands) Stir(bodies []int32) {
-	for _, body := range bodies {
-		s.Bodies.At(body).RestTime = 0
+	const slowing = 0.9
+	for _, slot := range bodies {
+		body := s.Bodies.At(slot)
+		body.RestTime = max(body.RestTime-float32(slowing*s.Step.Dt), 0)
 	}
 }
 

@@ -123,18 +123,25 @@ func (c *plainContact) leads(m state.Manifold, centre vec, s Settings) (ofA, ofB
 	turned := func(arm vec, time float64) vec {
 		return c.across(spin.Cross(arm)).Mul(time / (1 + spin.LenSqr()*time*time/4))
 	}
+	var swing vec
 	if arm := centre.Add(c.b.position.Sub(c.a.position)).Add(ofA); c.path.take(arm.Dot(c.normal) < 0) {
-		ofA = ofA.Sub(turned(arm, half))
+		swing = turned(arm, -half)
 	}
-	if c.path.take(centre.Dot(c.normal) > 0) {
+	hangs := c.path.take(centre.Dot(c.normal) > 0)
+	if hangs {
 		lead = half
 	} else if m.Radius == 0 && !glides {
 		lead = 0
 	}
-	if glides {
-		return ofA, advance.Mul(max(lead/testStep, 0.08) - share/2)
+	if ofB = turned(centre.Add(c.normal.Mul(float64(m.Radius))), lead); glides {
+		ofB = advance.Mul(max(lead/testStep, 0.08) - share/2)
 	}
-	return ofA, turned(centre.Add(c.normal.Mul(float64(m.Radius))), lead)
+	apart := c.b.first.linear.Sub(c.a.first.linear).Mul(half)
+	bounded := func(v, bound vec) vec { return v.Mul(min(bound.Len()*inverseOrZero(v.Len()), 1)) }
+	if ofA = ofA.Add(bounded(swing, ofB.Add(apart))); hangs {
+		ofB = bounded(ofB, swing.Sub(apart))
+	}
+	return ofA, ofB
 }
 
 func about(axis vec) [2]twist { return [2]twist{{angular: axis.Mul(-1)}, {angular: axis}} }

@@ -52,10 +52,16 @@ func (c *contact) armsOf(manifold Fields, centre, normal, offset Vec, rotationA 
 		borne := manifold.Float("Sinking").Mul(manifold.Float("Size")).Mul(dt.Times(state.SinkingShare)) // F·K·dt, as in strain.go
 		share := advance.Cross(spin).Dot(normal).Mul(borne.InverseOrZero()).AtLeast(-1).AtMost(1).Where(half.Above(0))
 		gliding := advance.Scale(lead.Mul(dt.InverseOrZero()).AtLeast(leastLead).Sub(share.Times(0.5)))
-		arms.Set([2]Vec{a.Sub(sideways(a, spin.Scale(half.Where(hangsA)), normal)), centre.Add(lane.Select(glides, gliding, fixed))})
+		ofA, ofB := sideways(a, spin.Scale(half.Where(hangsA).Neg()), normal), lane.Select(glides, gliding, fixed)
+
+		// Both arms end at one point, so one can shift only as far as the other does and the centres move. A ball that spins in a cabin shifts neither.
+		apart := moving.b.Linear.Sub(moving.a.Linear).Scale(half)
+		arms.Set([2]Vec{a.Add(noLongerThan(ofA, ofB.Add(apart))), centre.Add(lane.Select(hangsB, noLongerThan(ofB, ofA.Sub(apart)), ofB))})
 	})
 	return arms.Get()
 }
+
+func noLongerThan(v, bound Vec) Vec { return v.Scale(bound.Len().Mul(v.Len().InverseOrZero()).AtMost(1)) }
 
 // gliding is the two fields of a state.Manifold that may say how its points glide.
 type gliding struct {
@@ -80,14 +86,20 @@ func glidingOf(pair, frame Fields, most int, nearest Float, arm Vec) gliding {
 		down := axis.Scale(upright).Sub(normal)
 		tilt := down.Len()
 		radial := down.Scale(tilt.InverseOrZero())
-		lowest, rolls := pair.Vec("Points[0].Position"), k.Mask(false)
+		lowest, rolls, lies := pair.Vec("Points[0].Position"), k.Mask(false), k.Mask(false)
 		for i := range most {
 			point := pair.In(lane.Index("Points", i)).Vec("Position")
 			fromAxis := point.SubScaled(axis, point.Dot(axis))
-			here := pair.Int("Count").Above(int32(i)).And(fromAxis.Dot(radial).Greater(fromAxis.Len().Times(bottom)))
+			there := pair.Int("Count").Above(int32(i))
+			here := there.And(fromAxis.Dot(radial).Greater(fromAxis.Len().Times(bottom)))
 			lowest, rolls = lane.Select(here.AndNot(rolls), point, lowest), rolls.Or(here)
+			if i > 0 {
+				lies = lies.Or(there.And(point.Sub(pair.Vec("Points[0].Position")).Dot(axis).Abs().Greater(pair.Float("B.Half.Y"))))
+			}
 		}
-		own := turn.SubScaled(axis, upright.Mul(turn.Dot(radial)).Mul(tilt.InverseOrZero()).Add(turn.Dot(axis)))
+		// On its side it touches with both ends, which glide apart. That leaves what carries a cylinder along, and for a cone nothing in common.
+		own := turn.SubScaled(axis, upright.Mul(turn.Dot(radial)).Mul(tilt.InverseOrZero()).Add(turn.Dot(axis))).Where(lies.Not())
+		rolls = rolls.AndNot(lies.And(kind.Is(int32(collider.Cone))))
 		glide := sideways(lowest, own, normal).Add(sideways(frame.Quat("PartA").Unrotate(arm), turn, normal))
 		glide = frame.Quat("PartA").Rotate(lane.Select(custom, frame.Vec("Glide"), glide))
 		found.Set(lane.Select(custom.Or(rolls.And(tilt.Above(level))), gliding{glide, k.Int(math.MinInt32).AsFloat()}, found.Get()))

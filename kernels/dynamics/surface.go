@@ -63,12 +63,15 @@ func placeProbes(k *Kernel) {
 	index := lane.Stream[soa.Ints](k, "indices").Int("")
 	placing, step := lane.TableOf[soa.Placing](k, "placings").Row(index), lane.Uniform[soa.Step](k, "step")
 	c, motions := lane.TableOf[state.Contact](k, "contacts").Row(placing.Int("Pair")), lane.TableOf[state.Motion](k, "motions")
-	row := lane.TableOf[state.Part](k, "parts").Row(placing.Int("Part"))
+	parts := lane.TableOf[state.Part](k, "parts")
+	row := parts.Row(placing.Int("Part"))
 	ma, mb := motions.Row(c.Int("A")), motions.Row(c.Int("B"))
 	lane.Read[motion](ma, "")
 	lane.Read[motion](mb, "")
-	now := relativeMotion(ma, mb, step.Float("Dt"))
-	spin := relativeSpin(ma, mb, step.Float("Dt"))
+	spinA := lane.NewVar(ma.Vec("Angular"))
+	k.If(placing.Int("Mover").Above(catalog.TrianglePart), func() { spinA.Set(visibleSpin(ma, parts.Row(placing.Int("Mover")))) })
+	now := relativeMotion(ma, mb, spinA.Get(), step.Float("Dt"))
+	spin := now.turn
 	arm, rotation := now.rotation.Rotate(row.Vec("Position")), now.rotation.Mul(row.Quat("Rotation"))
 	part := bounded{lane.Read[convex](row, ""), rotation.Matrix()}
 	position, travel := now.position.Add(arm), now.displacement.Add(spin.Cross(arm))

@@ -27,23 +27,37 @@ type relative struct {
 	position     Vec
 	rotation     Quat
 	displacement Vec   // m in one tick
-	angle        Float // rad in one tick
+	turn         Vec   // rad in one tick
+	angle        Float // its length
 }
 
-func relativeMotion(a, b Fields, dt Float) relative {
+// relativeMotion takes A to spin at so many rad/s.
+func relativeMotion(a, b Fields, spinA Vec, dt Float) relative {
 	offset, frame := centreOffset(a, b), a.Quat("Rotation")
-	velocity := b.Vec("Linear").Sub(a.Vec("Linear")).Sub(a.Vec("Angular").Cross(offset))
+	velocity, spin := b.Vec("Linear").Sub(a.Vec("Linear")).Sub(spinA.Cross(offset)), b.Vec("Angular").Sub(spinA)
 	return relative{
-		angle:        b.Vec("Angular").Sub(a.Vec("Angular")).Len().Mul(dt),
+		angle:        spin.Len().Mul(dt),
+		turn:         frame.Unrotate(spin).Scale(dt),
 		displacement: frame.Unrotate(velocity).Scale(dt),
 		position:     frame.Unrotate(offset),
 		rotation:     frame.Inverse().Mul(b.Quat("Rotation")),
 	}
 }
 
-// relativeSpin returns how B turns in one tick, as seen from A.
-func relativeSpin(a, b Fields, dt Float) Vec {
-	return a.Quat("Rotation").Unrotate(b.Vec("Angular").Sub(a.Vec("Angular"))).Scale(dt)
+// visibleSpin returns a body's angular velocity without what leaves one of its parts the same: all of it for a ball about the centre of mass,
+// and for a roller that about its axis. B closes on those in a straight line. On the tangent of an orbit round them, it would meet them askew.
+func visibleSpin(body, part Fields) Vec {
+	const centred = 0.01 // of the inner radius
+	kind, spin, position := part.Int("Kind"), body.Vec("Angular"), part.Vec("Position")
+	visible, ball := lane.NewVar(spin), kind.Is(int32(collider.Sphere))
+	round := ball.Or(kind.Is(int32(collider.Capsule))).Or(kind.Is(int32(collider.Cylinder))).Or(kind.Is(int32(collider.Cone)))
+	spin.X.Kernel().If(round, func() {
+		axis := part.Quat("Rotation").Matrix().Y
+		near := func(v Vec) Mask { return v.Len().Less(part.Float("Inner").Times(centred)) }
+		hidden := body.Quat("Rotation").Rotate(axis).Where(round.AndNot(ball).And(near(position.Cross(axis))))
+		visible.Set(spin.SubScaled(hidden, hidden.Dot(spin)).Where(ball.And(near(position)).Not()))
+	})
+	return visible.Get()
 }
 
 // fall returns how far gravity may close a gap in one tick, beyond what the bodies' relative speed says. Of two that fall
@@ -72,7 +86,7 @@ func checkContacts(k *Kernel) {
 	ma, mb := motions.Row(a), motions.Row(b)
 	lane.Read[motion](ma, "")
 	lane.Read[motion](mb, "")
-	now := relativeMotion(ma, mb, step.Float("Dt"))
+	now := relativeMotion(ma, mb, ma.Vec("Angular"), step.Float("Dt"))
 	moved := now.position.Sub(c.Vec("Position"))
 	// The chord that a point at unit distance moves is at most twice the distance between the quaternions.
 	then := c.Quat("Rotation")
@@ -109,17 +123,15 @@ func loadPairs(k *Kernel) {
 	ma, mb := motions.Row(c.Int("A")), motions.Row(c.Int("B"))
 	lane.Read[motion](ma, "")
 	lane.Read[motion](mb, "")
-	now := relativeMotion(ma, mb, step.Float("Dt"))
-	// A ball is the same however it spins, so B closes on one in a straight line.
-	ball := partA.Int("Kind").Is(int32(collider.Sphere)).And(partA.Vec("Position").Dot(partA.Vec("Position")).Above(0).Not())
-	path := lane.Select(ball, ma.Quat("Rotation").Unrotate(mb.Vec("Linear").Sub(ma.Vec("Linear"))).Scale(step.Float("Dt")), now.displacement)
+	now := relativeMotion(ma, mb, visibleSpin(ma, partA), step.Float("Dt"))
+	path := now.displacement
 	now.position, now.displacement = now.position.AddScaled(path, time), path.Scale(time.Neg().Plus(1))
 	frame.Put("Time", time)
 	frame.Put("Advance", path.Scale(time))
 	frame.Put("Position", now.position)
 	frame.Put("Rotation", now.rotation)
 	frame.Put("Velocity", now.displacement)
-	frame.Put("Spin", relativeSpin(ma, mb, step.Float("Dt")))
+	frame.Put("Spin", now.turn)
 	frame.Put("Points", c.Int("Points"))
 
 	pair.Put("B", lane.Read[convex](partB, ""))
@@ -259,9 +271,10 @@ func sizeOf(pair Fields) Float { return pair.Float("A.Inner").Min(pair.Float("B.
 func advanceToImpact(pair, frame Fields, normal Vec, gap, closing Float, touching, again Mask) Mask {
 	const slightShift = 0.02 // of the thinner part's inner radius, across the normal
 	const nearMiss = 1.25    // times the tick's motion: forces may yet close such a gap
+	const closed = 0.002     // of that radius: within it they touch now, and the time would be rounding error
 	share, velocity, time := gap.Div(closing).AtMost(0.99), frame.Vec("Velocity"), frame.Float("Time")
 	across := velocity.AddScaled(normal, closing).Len().Mul(share)
-	later := touching.And(gap.Above(0)).And(gap.Less(closing.Times(nearMiss))).And(across.Greater(sizeOf(pair).Times(slightShift))).And(again)
+	later := touching.And(gap.Greater(sizeOf(pair).Times(closed))).And(gap.Less(closing.Times(nearMiss))).And(across.Greater(sizeOf(pair).Times(slightShift))).And(again)
 	frame.Put("Time", time.Add(time.Neg().Plus(1).Mul(share)).Where(later))
 	return later
 }

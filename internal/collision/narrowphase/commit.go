@@ -110,11 +110,13 @@ func (n *Narrowphase) replaceContacts(w *worker, o *outcome) {
 		}
 		id := held[i]
 		link := &links[id]
+		// Contacts that found no colour are solved in the order of their children.
+		reordered := link.Colour == 0 && link.Rows != state.NoRows && (link.ChildA != p.ChildA[0] || link.ChildB != p.ChildB[0])
 		link.ChildA, link.ChildB, link.PartA, link.PartB = p.ChildA[0], p.ChildB[0], shapeA.Part(p.ChildA[0]), firstPartB+p.ChildB[0]
 		if n.fill(id, pair, p); extras != nil {
 			*n.Extras.At(id) = extras[i]
 		}
-		if rows != link.Rows && !o.senses {
+		if (rows != link.Rows || reordered) && !o.senses {
 			n.change(w, id, rows)
 		}
 		parent.Gap = smaller(parent.Gap, p.Gap)

@@ -51,10 +51,16 @@ func (o *onset) passesThrough(body, but int32, point, normal math32.Vec3) (found
 			corners := shape.Corners(child)
 			time, theirs, _ = convex.RayTriangle(&corners, from, down, 1, shape.TwoSided(child))
 		}
-		if time > 0 && theirs.Dot(normal) > flush {
+		if time > 0 && theirs.Dot(normal) > flush && o.bears(body, child, theirs) {
 			found, limit = true, -1
 		}
 		return limit
 	})
 	return found
+}
+
+// bears reports whether some ground would hold B up. A trapdoor that the callback opens does not, nor does a cushion.
+func (o *onset) bears(body, child int32, normal math32.Vec3) bool {
+	surface, blocks := o.SurfaceAt(body, o.link.B, child, o.link.ChildB, o.Motion.At(body).Rotation.Rotate(normal))
+	return blocks && surface.Hertz <= 0
 }

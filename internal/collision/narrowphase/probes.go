@@ -90,10 +90,13 @@ func (n *Narrowphase) placeProbes(w *worker, ids []int32, surfaces bool) int {
 		if parts > catalog.ManyParts {
 			children = n.partsToPlace(w, pair, shapeB, lookout)
 		}
-		first, firstPart := len(placings), shapeB.Part(0)
+		first, firstPart, mover := len(placings), shapeB.Part(0), int32(catalog.TrianglePart)
+		if pair.shapeA.Simple && bodies[link.A].Type != state.Static {
+			mover = pair.shapeA.Part(0)
+		}
 		placings = lengthened(placings, len(children))
 		for i, own := 0, placings[first:][:len(children)]; i < len(own); i++ {
-			own[i].Pair, own[i].Part, own[i].Lookout, own[i].Batched = id, firstPart+children[i], lookout, int32(count)
+			own[i].Pair, own[i].Part, own[i].Lookout, own[i].Batched, own[i].Mover = id, firstPart+children[i], lookout, int32(count), mover
 		}
 		pair.probes.first, pair.probes.end = int32(first), int32(len(placings))
 	}

@@ -114,8 +114,11 @@ func (e *Entry) Part(child int32) int32 {
 // triangles, or is one part with flat sides under a compound. Between other compounds few normals agree as a rule, and a record
 // for each two children saves more, since it remembers what keeps them apart.
 func IsSurfacePair(a, b *Entry) bool {
-	return a.Shape.Mesh != nil || a.Shape.Grid != nil || a.Simple && !b.Simple && a.Extent.Radius == 0
+	return a.Shape.Mesh != nil || a.Shape.Grid != nil || a.Simple && !b.Simple && a.Extent.Radius == 0 && !isRoller(&a.Shape.Parts[0].Convex)
 }
+
+// isRoller reports whether a part may spin under a load. Merging would move its points off their normals, and that spin would then lift them.
+func isRoller(part *collider.Convex) bool { return part.Kind == collider.Cylinder && part.Half.Y > part.Disc }
 
 // Acquire counts one more user of a shape, and returns its number. A shape with triangles has its centre at zero.
 func (c *Catalog) Acquire(key Key) int32 {

@@ -12,6 +12,8 @@ type Placing struct {
 	Pair, Part int32   // the pair's slot, and the part's place in the world's table of parts
 	Lookout    float32 // m: the most that the probe may have, besides what lets manifolds be reused
 	Batched    int32   // the pair's place among those that are worked out together
+	Mover      int32   // A's part, if it has only one and is not static, or else catalog.TrianglePart
+	_          [3]int32
 }
 
 // Probe is a part of B, placed in the frame of A for this tick.

@@ -1125,10 +1125,10 @@ next:
 	FMOVQ 64(R11), F21
 	zip1(22,18,19)
 	zip1(23,20,21)
-	PRFM 256(R26), PLDL1KEEP
 	zip2(18,18,19)
 	zip2(19,20,21)
 	zip1d(20,22,23)
+	PRFM 256(R26), PLDL1KEEP
 	zip2d(21,22,23)
 	zip1d(22,18,19)
 	zip2d(18,18,19)
@@ -1220,13 +1220,13 @@ next:
 	fadd(9,22,9)
 	fmul(22,20,3)
 	fmul(25,21,5)
-	PRFM 512(R26), PLDL1KEEP
 	fadd(22,22,25)
 	fmul(25,19,6)
 	fadd(22,22,25)
 	fadd(22,23,22)
 	fmul(23,20,24)
 	fmul(25,21,10)
+	PRFM 512(R26), PLDL1KEEP
 	fadd(23,23,25)
 	fmul(25,19,9)
 	fadd(23,23,25)
@@ -1251,45 +1251,45 @@ next:
 	zip2d(27,27,28)
 	FMOVQ 32(R0), F28
 	FMOVQ 32(R1), F31
-	FMOVQ F29, 448(RSP)
-	FMOVQ 32(R2), F29
-	FMOVQ F13, 464(RSP)
-	FMOVQ 32(R3), F13
+	FMOVQ F22, 448(RSP)
+	FMOVQ 32(R2), F22
+	FMOVQ F29, 464(RSP)
+	FMOVQ 32(R3), F29
 	zip1(1,28,31)
-	FMOVQ F17, 480(RSP)
-	zip1(17,29,13)
+	FMOVQ F13, 480(RSP)
+	zip1(13,22,29)
 	zip2(28,28,31)
-	zip2(13,29,13)
-	zip1d(29,1,17)
-	zip2d(1,1,17)
-	zip1d(17,28,13)
-	zip2d(13,28,13)
+	zip2(22,22,29)
+	zip1d(29,1,13)
+	zip2d(1,1,13)
+	zip1d(13,28,22)
+	zip2d(22,28,22)
 	FMOVQ 80(R8), F28
 	FMOVQ 80(R9), F31
 	FMOVQ F29, 496(RSP)
 	FMOVQ 80(R10), F29
-	FMOVQ F22, 512(RSP)
-	FMOVQ 80(R11), F22
+	FMOVQ F17, 512(RSP)
+	FMOVQ 80(R11), F17
 	zip1(16,28,31)
-	zip1(2,29,22)
+	zip1(2,29,17)
 	zip2(28,28,31)
-	zip2(22,29,22)
+	zip2(17,29,17)
 	zip1d(29,16,2)
 	zip2d(2,16,2)
-	zip1d(16,28,22)
-	fmul(22,12,16)
+	zip1d(16,28,17)
+	fmul(17,12,16)
 	fmul(28,14,2)
-	fsub(22,22,28)
+	fsub(17,17,28)
 	fmul(28,14,29)
 	fmul(31,11,16)
 	fsub(28,28,31)
 	fmul(31,11,2)
 	fmul(8,12,29)
 	fsub(8,31,8)
-	fadd(22,22,22)
+	fadd(17,17,17)
 	fadd(28,28,28)
 	fadd(8,8,8)
-	fmul(31,7,22)
+	fmul(31,7,17)
 	fadd(29,29,31)
 	fmul(31,7,28)
 	fadd(2,2,31)
@@ -1298,11 +1298,11 @@ next:
 	fmul(16,12,8)
 	fmul(31,14,28)
 	fsub(16,16,31)
-	fmul(14,14,22)
+	fmul(14,14,17)
 	fmul(8,11,8)
 	fsub(8,14,8)
 	fmul(11,11,28)
-	fmul(12,12,22)
+	fmul(12,12,17)
 	fsub(11,11,12)
 	fadd(12,29,16)
 	fadd(2,2,8)
@@ -1317,23 +1317,23 @@ next:
 	fcmgt0(8,8)
 	FMOVQ 80(R24), F11
 	cmeq(14,18,11)
-	PRFM 768(R26), PLDL1KEEP
 	bic(15,12,14)
 	bic(16,2,14)
-	bic(22,7,14)
+	bic(17,7,14)
 	fadd(15,3,15)
 	fadd(16,5,16)
-	fadd(22,6,22)
+	fadd(17,6,17)
 	fadd(15,24,15)
 	fadd(16,10,16)
-	fadd(22,9,22)
+	fadd(17,9,17)
+	PRFM 768(R26), PLDL1KEEP
 	FSTPQ (F15, F16), 320(RSP)
-	FSTPQ (F22, F24), 352(RSP)
+	FSTPQ (F17, F24), 352(RSP)
 	FSTPQ (F10, F9), 384(RSP)
 	fmul(28,15,20)
 	fmul(29,16,21)
 	fadd(28,28,29)
-	fmul(29,22,19)
+	fmul(29,17,19)
 	fadd(28,28,29)
 	fcmlt0(28,28)
 	fmul(29,24,20)
@@ -1351,72 +1351,71 @@ next:
 	FSTPQ (F0, F1), 528(RSP)
 	FSTPQ (F3, F4), 560(RSP)
 	FSTPQ (F5, F6), 592(RSP)
-	FSTPQ (F13, F17), 624(RSP)
-	FSTPQ (F19, F20), 656(RSP)
-	FSTPQ (F21, F27), 688(RSP)
+	FSTPQ (F13, F19), 624(RSP)
+	FSTPQ (F20, F21), 656(RSP)
+	FSTPQ (F22, F27), 688(RSP)
 	FMOVQ F30, 720(RSP)
 	umaxp(31,8,8)
 	FMOVD F31, R16
 	CBZ R16, end1_369
 	fsub(31,1,4)
-	fsub(3,17,30)
-	fsub(5,13,27)
+	fsub(3,13,30)
+	fsub(5,22,27)
 	FLDPQ 48(RSP), (F6, F11)
 	fsub(11,6,11)
-	FMOVQ 96(R24), F13
-	fmul(11,11,13)
-	fmul(27,6,13)
-	fcmgt0(17,11)
-	and16b(17,27,17)
+	FMOVQ 96(R24), F22
+	fmul(11,11,22)
+	fmul(27,6,22)
+	fcmgt0(13,11)
+	and16b(13,27,13)
 	orr(18,14,18)
 	and16b(11,11,18)
-	bsl(29,17,11)
-	fadd(11,24,23)
-	fadd(18,10,25)
-	fadd(23,9,26)
-	fmul(25,31,29)
-	fmul(26,3,29)
-	fmul(27,5,29)
-	fmul(30,26,23)
-	fmul(1,27,18)
-	fsub(1,30,1)
-	fmul(30,27,11)
-	fmul(23,25,23)
-	fsub(23,30,23)
-	fmul(18,25,18)
-	fmul(11,26,11)
-	fsub(11,18,11)
-	fmul(18,25,25)
-	fmul(25,26,26)
-	fadd(18,18,25)
+	bit(11,13,29)
+	fadd(18,24,23)
+	fadd(23,10,25)
+	fadd(25,9,26)
+	fmul(26,31,11)
+	fmul(27,3,11)
+	fmul(30,5,11)
+	fmul(1,27,25)
+	fmul(4,30,23)
+	fsub(1,1,4)
+	fmul(4,30,18)
+	fmul(25,26,25)
+	fsub(4,4,25)
+	fmul(23,26,23)
+	fmul(18,27,18)
+	fsub(18,23,18)
+	fmul(23,26,26)
 	fmul(25,27,27)
-	fadd(18,18,25)
+	fadd(23,23,25)
+	fmul(25,30,30)
+	fadd(23,23,25)
 	FMOVQ 112(R24), F25
-	fmul(18,18,25)
+	fmul(23,23,25)
 	FMOVQ 128(R24), F26
-	fadd(18,18,26)
-	fdiv(18,26,18)
-	fmul(1,1,18)
-	fmul(23,23,18)
-	fmul(11,11,18)
-	fmul(18,1,20)
-	fmul(27,23,21)
-	fadd(18,18,27)
-	fmul(27,11,19)
-	fadd(18,18,27)
-	fmul(27,18,20)
+	fadd(23,23,26)
+	fdiv(23,26,23)
+	fmul(1,1,23)
+	fmul(4,4,23)
+	fmul(18,18,23)
+	fmul(23,1,20)
+	fmul(27,4,21)
+	fadd(23,23,27)
+	fmul(27,18,19)
+	fadd(23,23,27)
+	fmul(27,23,20)
 	fsub(1,1,27)
-	fmul(27,18,21)
-	fsub(23,23,27)
-	fmul(18,18,19)
-	fsub(11,11,18)
-	FMOVQ 0(R19), F18
-	and16b(27,18,8)
+	fmul(27,23,21)
+	fsub(4,4,27)
+	fmul(23,23,19)
+	fsub(18,18,23)
+	FMOVQ 0(R19), F23
+	and16b(27,23,8)
 	movi0(30)
 	smax(27,27,30)
-	PRFM 1024(R26), PLDL1KEEP
-	FMOVQ 48(R24), F4
-	mul4s(27,27,4)
+	FMOVQ 48(R24), F30
+	mul4s(27,27,30)
 	MOVD manifolds+24(FP), R16
 	smov(0,27,0)
 	ADD R0<<5, R16, R0
@@ -1426,122 +1425,185 @@ next:
 	ADD R2<<5, R16, R2
 	smov(3,27,3)
 	ADD R3<<5, R16, R3
-	FMOVQ 96(R0), F4
-	FMOVQ 96(R1), F30
-	FMOVQ 96(R2), F0
-	FMOVQ 96(R3), F18
-	zip2(4,4,30)
-	zip2(0,0,18)
-	zip1d(0,4,0)
-	FMOVQ 80(R0), F4
-	FMOVQ 80(R1), F18
+	FMOVQ 96(R0), F30
+	FMOVQ 96(R1), F0
+	FMOVQ 96(R2), F23
+	FMOVQ 96(R3), F9
+	zip2(0,30,0)
+	zip2(9,23,9)
+	zip1d(0,0,9)
+	FMOVQ 80(R0), F9
+	FMOVQ 80(R1), F23
 	FMOVQ 80(R2), F30
-	FMOVQ 80(R3), F9
-	zip2(4,4,18)
-	zip2(9,30,9)
-	zip2d(4,4,9)
-	fmul(0,0,4)
-	FMOVQ 144(R24), F4
-	fmul(9,6,4)
+	FMOVQ 80(R3), F10
+	zip2(9,9,23)
+	PRFM 1024(R26), PLDL1KEEP
+	zip2(10,30,10)
+	zip2d(9,9,10)
 	fmul(0,0,9)
-	fmul(9,2,5)
-	fmul(18,7,3)
-	fsub(9,9,18)
-	fmul(18,7,31)
+	FMOVQ 144(R24), F9
+	fmul(10,6,9)
+	fmul(0,0,10)
+	fmul(10,2,5)
+	fmul(23,7,3)
+	fsub(10,10,23)
+	fmul(23,7,31)
 	fmul(27,12,5)
-	fsub(18,18,27)
+	fsub(23,23,27)
 	fmul(27,12,3)
 	fmul(30,2,31)
 	fsub(27,27,30)
-	fmul(9,9,20)
-	fmul(18,18,21)
-	fadd(9,9,18)
-	fmul(18,27,19)
-	fadd(9,9,18)
-	fdiv(18,26,0)
+	fmul(10,10,20)
+	fmul(23,23,21)
+	fadd(10,10,23)
+	fmul(23,27,19)
+	fadd(10,10,23)
+	fdiv(23,26,0)
 	FMOVQ 160(R24), F27
 	fcmgt(0,0,27)
-	and16b(0,18,0)
-	fmul(0,9,0)
-	FMOVQ 176(R24), F9
-	fmaxnm(0,0,9)
+	and16b(0,23,0)
+	fmul(0,10,0)
+	FMOVQ 176(R24), F10
+	fmaxnm(0,0,10)
 	fminnm(0,0,26)
-	fcmgt0(18,17)
-	and16b(0,0,18)
-	fdiv(18,26,6)
+	fcmgt0(23,13)
+	and16b(0,0,23)
+	fdiv(23,26,6)
 	fcmgt(30,6,27)
-	and16b(18,18,30)
-	fmul(18,29,18)
-	FMOVQ 192(R24), F29
-	fmaxnm(18,18,29)
-	fmul(0,0,13)
-	fsub(0,18,0)
-	fmul(12,12,0)
+	and16b(23,23,30)
+	fmul(11,11,23)
+	FMOVQ 192(R24), F23
+	fmaxnm(11,11,23)
+	fmul(0,0,22)
+	fsub(0,11,0)
+	fmul(11,12,0)
 	fmul(2,2,0)
 	fmul(0,7,0)
-	and16b(7,17,28)
-	fmul(17,31,7)
+	and16b(7,13,28)
+	fneg(7,7)
+	fmul(12,31,7)
 	fmul(3,3,7)
 	fmul(5,5,7)
-	fmul(7,3,22)
-	fmul(18,5,16)
-	fsub(7,7,18)
-	fmul(18,5,15)
-	fmul(28,17,22)
-	fsub(18,18,28)
-	fmul(28,17,16)
-	fmul(29,3,15)
-	fsub(28,28,29)
-	fmul(17,17,17)
+	fmul(7,3,17)
+	fmul(23,5,16)
+	fsub(7,7,23)
+	fmul(23,5,15)
+	fmul(28,12,17)
+	fsub(23,23,28)
+	fmul(28,12,16)
+	fmul(30,3,15)
+	fsub(28,28,30)
+	fmul(12,12,12)
 	fmul(3,3,3)
-	fadd(3,17,3)
+	fadd(3,12,3)
 	fmul(5,5,5)
 	fadd(3,3,5)
 	fmul(3,3,25)
 	fadd(3,3,26)
 	fdiv(3,26,3)
 	fmul(5,7,3)
-	fmul(7,18,3)
+	fmul(7,23,3)
 	fmul(3,28,3)
-	fmul(17,5,20)
-	fmul(18,7,21)
-	fadd(17,17,18)
-	fmul(18,3,19)
-	fadd(17,17,18)
-	fmul(18,17,20)
-	fsub(5,5,18)
-	fmul(18,17,21)
-	fsub(7,7,18)
-	fmul(17,17,19)
-	fsub(3,3,17)
-	fsub(5,15,5)
-	fsub(7,16,7)
-	fsub(3,22,3)
+	fmul(12,5,20)
+	fmul(23,7,21)
+	fadd(12,12,23)
+	fmul(23,3,19)
+	fadd(12,12,23)
+	fmul(23,12,20)
+	fsub(5,5,23)
+	fmul(23,12,21)
+	fsub(7,7,23)
+	fmul(12,12,19)
+	fsub(3,3,12)
+	bit(1,11,14)
+	bit(4,2,14)
+	bsl(14,0,18)
+	FMOVQ 480(RSP), F0
+	FMOVQ 512(RSP), F2
+	fsub(11,0,2)
+	FLDPQ 416(RSP), (F12, F18)
+	fsub(23,12,18)
+	FMOVQ 496(RSP), F28
+	FMOVQ 464(RSP), F30
+	fsub(31,28,30)
+	fmul(11,11,13)
+	fmul(23,23,13)
+	fmul(13,31,13)
+	fadd(31,1,11)
+	fadd(25,4,23)
+	fadd(9,14,13)
+	fmul(31,31,31)
+	fmul(25,25,25)
+	fadd(25,31,25)
+	fmul(9,9,9)
+	fadd(9,25,9)
+	fsqrt(9,9)
 	PRFM 3840(R26), PLDL1KEEP
-	bit(1,12,14)
-	bit(23,2,14)
-	bsl(14,0,11)
-	fadd(0,24,1)
-	fadd(1,10,23)
-	FMOVQ 400(RSP), F2
-	fadd(2,2,14)
-	FMOVQ 320(RSP), F10
-	bit(10,5,8)
-	FMOVQ F10, 320(RSP)
+	fmul(25,5,5)
+	fmul(31,7,7)
+	fadd(25,25,31)
+	fmul(31,3,3)
+	fadd(25,25,31)
+	fsqrt(25,25)
+	fdiv(31,26,25)
+	fcmgt(25,25,27)
+	and16b(25,31,25)
+	fmul(9,9,25)
+	fminnm(9,9,26)
+	fmul(25,5,9)
+	fmul(31,7,9)
+	fmul(9,3,9)
+	fadd(15,15,25)
+	fadd(16,16,31)
+	fadd(9,17,9)
+	fsub(5,5,11)
+	fsub(7,7,23)
+	fsub(3,3,13)
+	fmul(5,5,5)
+	fmul(7,7,7)
+	fadd(5,5,7)
+	fmul(3,3,3)
+	fadd(3,5,3)
+	fsqrt(3,3)
+	fmul(5,1,1)
+	fmul(7,4,4)
+	fadd(5,5,7)
+	fmul(7,14,14)
+	fadd(5,5,7)
+	fsqrt(5,5)
+	fdiv(7,26,5)
+	fcmgt(5,5,27)
+	and16b(5,7,5)
+	fmul(3,3,5)
+	fminnm(3,3,26)
+	fmul(5,1,3)
+	fmul(7,4,3)
+	fmul(3,14,3)
+	bit(1,5,29)
+	bit(4,7,29)
+	bsl(29,3,14)
+	fadd(1,24,1)
+	FMOVQ 384(RSP), F3
+	fadd(3,3,4)
+	FMOVQ 400(RSP), F4
+	fadd(4,4,29)
+	FMOVQ 320(RSP), F5
+	bit(5,15,8)
+	FMOVQ F5, 320(RSP)
 	FMOVQ 336(RSP), F5
-	bit(5,7,8)
+	bit(5,16,8)
 	FMOVQ F5, 336(RSP)
 	FMOVQ 352(RSP), F5
-	bit(5,3,8)
+	bit(5,9,8)
 	FMOVQ F5, 352(RSP)
-	FMOVQ 368(RSP), F3
-	bit(3,0,8)
-	FMOVQ F3, 368(RSP)
-	FMOVQ 384(RSP), F0
-	bit(0,1,8)
-	FMOVQ F0, 384(RSP)
-	FMOVQ 400(RSP), F0
-	bsl(8,2,0)
+	FMOVQ 368(RSP), F5
+	bit(5,1,8)
+	FMOVQ F5, 368(RSP)
+	FMOVQ 384(RSP), F1
+	bit(1,3,8)
+	FMOVQ F1, 384(RSP)
+	FMOVQ 400(RSP), F1
+	bsl(8,4,1)
 	FMOVQ F8, 400(RSP)
 end1_369:
 	FMOVQ 0(R19), F0
@@ -1570,11 +1632,10 @@ end1_369:
 	FMOVQ 544(RSP), F4
 	FMOVQ 576(RSP), F5
 	fsub(6,4,5)
-	FMOVQ 640(RSP), F7
+	FMOVQ 624(RSP), F7
 	FMOVQ 720(RSP), F8
 	fsub(9,7,8)
-	FMOVQ 624(RSP), F10
-	FMOVQ 704(RSP), F11
+	FLDPQ 688(RSP), (F10, F11)
 	fsub(12,10,11)
 	fmul(13,6,20)
 	fmul(14,9,21)
@@ -1586,6 +1647,10 @@ end1_369:
 	fsqrt(14,3)
 	FMOVQ 96(RSP), F15
 	fmul(15,15,14)
+	ADD $4608, R20, R26
+	ADD R25<<1, R26
+	ADD R25, R26
+	PRFM 4352(R26), PLDL1KEEP
 	FMOVQ 80(RSP), F16
 	fcmgt(17,16,15)
 	bsl(17,16,15)
@@ -1627,10 +1692,6 @@ end1_369:
 	fadd(15,18,15)
 	fneg(18,21)
 	FMOVQ F20, 128(R20)
-	ADD $4608, R20, R26
-	ADD R25<<1, R26
-	ADD R25, R26
-	PRFM 4352(R26), PLDL1KEEP
 	FMOVQ F21, 192(R20)
 	FMOVQ F19, 256(R20)
 	FMOVQ 320(RSP), F19
@@ -1651,7 +1712,7 @@ end1_369:
 	FMOVQ F22, 512(R20)
 	FMOVQ F15, 576(R20)
 	FMOVQ F18, 640(R20)
-	FMOVQ 512(RSP), F15
+	FMOVQ 448(RSP), F15
 	FMOVQ F15, 4032(R20)
 	FMOVQ F13, 4480(R20)
 	FMOVQ F2, 3200(R20)
@@ -1698,6 +1759,7 @@ end1_369:
 	and16b(9,19,6)
 	and16b(12,18,6)
 	and16b(6,13,6)
+	PRFM 3072(R26), PLDL1KEEP
 	FMOVQ 320(R20), F13
 	fmul(18,9,13)
 	FMOVQ 384(R20), F19
@@ -1735,7 +1797,6 @@ end1_369:
 	zip2(6,6,18)
 	zip2(18,24,25)
 	zip1d(24,26,27)
-	PRFM 3072(R26), PLDL1KEEP
 	zip2d(25,26,27)
 	zip1d(26,6,18)
 	zip2d(6,6,18)
@@ -1804,7 +1865,9 @@ end1_369:
 	ADD R2<<4, R16, R2
 	smov(3,9,3)
 	ADD R3<<4, R16, R3
-	FLDPQ 0(R0), (F24, F27)
+	FMOVQ 0(R0), F24
+	PRFM 2816(R26), PLDL1KEEP
+	FMOVQ 16(R0), F27
 	FLDPQ 0(R1), (F28, F29)
 	FLDPQ 0(R2), (F30, F31)
 	FLDPQ 0(R3), (F15, F22)
@@ -1832,7 +1895,6 @@ end1_369:
 	zip1(21,13,19)
 	zip2(27,27,31)
 	zip2(13,13,19)
-	PRFM 2816(R26), PLDL1KEEP
 	zip1d(19,9,21)
 	zip2d(9,9,21)
 	zip1d(21,27,13)
@@ -1858,7 +1920,7 @@ end1_369:
 	FLDPQ 0(R2), (F16, F20)
 	FMOVQ F25, 608(RSP)
 	FMOVQ 0(R3), F25
-	FMOVQ F21, 512(RSP)
+	FMOVQ F21, 448(RSP)
 	FMOVQ 16(R3), F21
 	zip1(5,31,1)
 	zip1(11,16,25)
@@ -1879,10 +1941,10 @@ end1_369:
 	FMOVQ 32(R0), F20
 	FMOVQ 32(R1), F31
 	FMOVQ 32(R2), F8
-	FMOVQ F13, 656(RSP)
+	FMOVQ F13, 640(RSP)
 	FMOVQ 32(R3), F13
 	zip1(18,20,31)
-	FMOVQ F1, 688(RSP)
+	FMOVQ F1, 672(RSP)
 	zip1(1,8,13)
 	zip2(20,20,31)
 	zip2(8,8,13)
@@ -1910,6 +1972,7 @@ end1_369:
 	FMOVQ F2, 2048(R20)
 	FMOVQ F13, 2112(R20)
 	FMOVQ F1, 2176(R20)
+	PRFM 4096(R26), PLDL1KEEP
 	fcmgt(20,28,12)
 	bsl(20,28,12)
 	fcmgt(31,20,23)
@@ -1938,10 +2001,9 @@ end1_369:
 	fcmgt(14,31,2)
 	bsl(14,31,2)
 	fcmlt0(2,6)
-	PRFM 4096(R26), PLDL1KEEP
 	FMOVQ 256(R24), F31
 	fmul(31,3,31)
-	FMOVQ F6, 672(RSP)
+	FMOVQ F6, 656(RSP)
 	FMOVQ 272(R24), F6
 	fmul(6,3,6)
 	bsl(2,31,6)
@@ -1950,12 +2012,13 @@ end1_369:
 	FMOVQ F17, 2368(R20)
 	FMOVQ F14, 2432(R20)
 	FMOVQ F2, 2496(R20)
-	FLDPQ 464(RSP), (F1, F2)
+	FMOVQ 480(RSP), F1
+	FMOVQ 512(RSP), F2
 	fsub(1,1,2)
 	FLDPQ 416(RSP), (F2, F6)
 	fsub(2,2,6)
 	FMOVQ 496(RSP), F6
-	FMOVQ 448(RSP), F13
+	FMOVQ 464(RSP), F13
 	fsub(6,6,13)
 	FMOVQ 1024(R20), F13
 	fmul(14,7,13)
@@ -2013,10 +2076,11 @@ end1_369:
 	FMOVQ 1408(R20), F29
 	fcmgt(19,22,29)
 	bsl(19,22,29)
-	FMOVQ 688(RSP), F22
+	FMOVQ 672(RSP), F22
 	fcmgt(29,15,22)
+	PRFM 3328(R26), PLDL1KEEP
 	bsl(29,15,22)
-	FMOVQ 656(RSP), F15
+	FMOVQ 640(RSP), F15
 	orr(8,15,8)
 	fmul(15,11,11)
 	FMOVQ 288(R24), F22
@@ -2041,7 +2105,6 @@ end1_369:
 	bsl(15,24,19)
 	fcmgt(16,19,24)
 	bsl(16,24,19)
-	PRFM 3328(R26), PLDL1KEEP
 	fdiv(22,17,16)
 	FMOVQ 160(R24), F23
 	fcmgt(16,16,23)
@@ -2056,7 +2119,7 @@ end1_369:
 	FMOVQ 32(R24), F15
 	and16b(8,8,15)
 	cmeq(8,8,15)
-	FMOVQ 512(RSP), F22
+	FMOVQ 448(RSP), F22
 	fcmgt(23,22,18)
 	bsl(23,22,18)
 	FMOVQ 608(RSP), F18
@@ -2117,6 +2180,7 @@ end1_369:
 	fmul(4,4,4)
 	fadd(4,7,4)
 	fmul(7,26,26)
+	PRFM 1280(R26), PLDL1KEEP
 	fmul(10,31,31)
 	fadd(7,7,10)
 	fmul(10,13,13)
@@ -2140,7 +2204,6 @@ end1_369:
 	FMOVQ 464(R24), F8
 	fmul(8,12,8)
 	fcmgt(8,1,8)
-	PRFM 1280(R26), PLDL1KEEP
 	and16b(4,4,8)
 	orr(4,6,4)
 	fcmgt0(6,29)
@@ -2246,13 +2309,13 @@ end1_369:
 	fmul(8,8,1)
 	FMOVQ 1984(R20), F21
 	fmul(21,21,1)
-	FMOVQ F4, 640(RSP)
+	FMOVQ F4, 624(RSP)
 	FMOVQ 2048(R20), F4
 	fmul(4,4,1)
 	FMOVQ F19, 544(RSP)
 	FMOVQ 2112(R20), F19
 	fmul(19,19,1)
-	FMOVQ F24, 624(RSP)
+	FMOVQ F24, 688(RSP)
 	FMOVQ 2176(R20), F24
 	fmul(1,24,1)
 	fmul(24,9,2)
@@ -2266,22 +2329,23 @@ end1_369:
 	fmul(24,25,14)
 	FMOVQ F17, 704(RSP)
 	fmul(17,9,11)
+	PRFM 1536(R26), PLDL1KEEP
 	fsub(17,24,17)
 	fmul(24,31,2)
 	fmul(15,13,14)
 	fsub(15,24,15)
 	fmul(24,13,11)
-	FMOVQ F18, 512(RSP)
+	FMOVQ F18, 448(RSP)
 	fmul(18,26,2)
 	fsub(18,24,18)
 	fmul(24,26,14)
-	FMOVQ F23, 656(RSP)
+	FMOVQ F23, 640(RSP)
 	fmul(23,31,11)
 	fsub(23,24,23)
 	FMOVQ 448(R20), F24
-	FMOVQ F12, 688(RSP)
+	FMOVQ F12, 672(RSP)
 	fmul(12,9,24)
-	FMOVQ F22, 448(RSP)
+	FMOVQ F22, 464(RSP)
 	FMOVQ 384(R20), F22
 	FMOVQ F6, 496(RSP)
 	fmul(6,5,22)
@@ -2293,12 +2357,11 @@ end1_369:
 	fmul(16,25,24)
 	fsub(6,6,16)
 	fmul(16,25,22)
-	FMOVQ F6, 480(RSP)
+	FMOVQ F6, 512(RSP)
 	fmul(6,9,12)
-	PRFM 1536(R26), PLDL1KEEP
 	fsub(6,16,6)
 	fmul(16,31,24)
-	FMOVQ F6, 464(RSP)
+	FMOVQ F6, 480(RSP)
 	fmul(6,13,22)
 	fsub(6,16,6)
 	fmul(16,13,12)
@@ -2383,6 +2446,7 @@ end1_369:
 	fmul(26,15,20)
 	fmul(31,18,4)
 	fadd(26,26,31)
+	PRFM 1792(R26), PLDL1KEEP
 	fmul(31,23,19)
 	fadd(26,26,31)
 	fmul(31,15,4)
@@ -2401,17 +2465,16 @@ end1_369:
 	FMOVQ F5, 848(RSP)
 	FMOVQ 496(RSP), F5
 	fadd(24,31,5)
-	FMOVQ 448(RSP), F16
+	FMOVQ 464(RSP), F16
 	FMOVQ F1, 864(RSP)
-	FMOVQ 688(RSP), F1
+	FMOVQ 672(RSP), F1
 	fadd(1,16,1)
-	FMOVQ 656(RSP), F5
+	FMOVQ 640(RSP), F5
 	FMOVQ F19, 880(RSP)
-	FMOVQ 512(RSP), F19
+	FMOVQ 448(RSP), F19
 	fadd(19,5,19)
 	FMOVQ F24, 896(RSP)
 	fmul(24,11,24)
-	PRFM 1792(R26), PLDL1KEEP
 	FMOVQ F1, 912(RSP)
 	fmul(1,14,1)
 	FMOVQ F19, 928(RSP)
@@ -2444,10 +2507,10 @@ end1_369:
 	fmul(7,7,14)
 	bsl(5,11,7)
 	FMOVQ 496(RSP), F7
-	FMOVQ 688(RSP), F11
+	FMOVQ 672(RSP), F11
 	fcmgt(14,7,11)
 	bsl(14,7,11)
-	FMOVQ 512(RSP), F7
+	FMOVQ 448(RSP), F7
 	fcmgt(11,14,7)
 	bsl(11,14,7)
 	fcmgt0(7,11)
@@ -2469,10 +2532,10 @@ end1_369:
 	FMOVQ F5, 3968(R20)
 	FMOVQ 432(RSP), F5
 	fmul(11,5,27)
-	FMOVQ 480(RSP), F15
+	FMOVQ 512(RSP), F15
 	fmul(16,15,30)
 	fadd(11,11,16)
-	FMOVQ 464(RSP), F16
+	FMOVQ 480(RSP), F16
 	fmul(17,16,10)
 	fadd(11,11,17)
 	fmul(17,5,30)
@@ -2492,11 +2555,11 @@ end1_369:
 	FMOVQ 736(RSP), F23
 	FMOVQ F3, 576(RSP)
 	FMOVQ 880(RSP), F3
-	FMOVQ F12, 512(RSP)
+	FMOVQ F12, 448(RSP)
 	fmul(12,23,3)
 	fadd(2,2,12)
 	fmul(12,6,4)
-	FMOVQ F9, 688(RSP)
+	FMOVQ F9, 672(RSP)
 	fmul(9,31,8)
 	fadd(9,12,9)
 	FMOVQ 864(RSP), F12
@@ -2510,9 +2573,9 @@ end1_369:
 	fmul(26,23,21)
 	fadd(25,25,26)
 	FMOVQ 320(R20), F26
-	FMOVQ F22, 656(RSP)
+	FMOVQ F22, 640(RSP)
 	FMOVQ 896(RSP), F22
-	FMOVQ F13, 448(RSP)
+	FMOVQ F13, 464(RSP)
 	fmul(13,26,22)
 	FMOVQ F19, 416(RSP)
 	FMOVQ 384(R20), F19
@@ -2523,6 +2586,7 @@ end1_369:
 	FMOVQ F24, 960(RSP)
 	FMOVQ 928(RSP), F24
 	fmul(24,7,24)
+	PRFM 2048(R26), PLDL1KEEP
 	fmul(26,13,26)
 	fmul(19,14,19)
 	fadd(19,26,19)
@@ -2536,7 +2600,6 @@ end1_369:
 	fadd(15,19,15)
 	fmul(19,2,6)
 	fmul(26,9,31)
-	PRFM 2048(R26), PLDL1KEEP
 	fadd(19,19,26)
 	fmul(26,25,23)
 	fadd(19,19,26)
@@ -2632,6 +2695,7 @@ end1_369:
 	fmul(4,2,4)
 	fmul(4,4,4)
 	fadd(4,10,4)
+	PRFM 2304(R26), PLDL1KEEP
 	fsqrt(4,4)
 	fadd(4,4,3)
 	fmul(1,4,1)
@@ -2641,7 +2705,6 @@ end1_369:
 	FMOVQ F4, 2880(R20)
 	FMOVQ 528(R24), F4
 	fmul(1,1,4)
-	PRFM 2304(R26), PLDL1KEEP
 	fadd(4,15,1)
 	fadd(0,0,1)
 	fdiv(1,3,4)
@@ -2674,10 +2737,10 @@ end1_369:
 	FMOVQ 416(RSP), F11
 	fmul(12,11,7)
 	fadd(2,2,12)
-	FMOVQ 448(RSP), F12
+	FMOVQ 464(RSP), F12
 	fmul(5,12,5)
-	FMOVQ 656(RSP), F15
-	FMOVQ 480(RSP), F20
+	FMOVQ 640(RSP), F15
+	FMOVQ 512(RSP), F20
 	fmul(20,15,20)
 	fadd(5,5,20)
 	FMOVQ 704(RSP), F20
@@ -2686,10 +2749,10 @@ end1_369:
 	fadd(2,2,5)
 	FMOVQ 496(RSP), F5
 	fmul(6,5,6)
-	FMOVQ 688(RSP), F16
+	FMOVQ 672(RSP), F16
 	fmul(21,16,31)
 	fadd(6,6,21)
-	FMOVQ 512(RSP), F21
+	FMOVQ 448(RSP), F21
 	FMOVQ 736(RSP), F22
 	fmul(22,21,22)
 	fadd(6,6,22)
@@ -2733,7 +2796,7 @@ end1_369:
 	fabs(13,5)
 	fcmlt0(5,5)
 	FMOVQ 544(RSP), F15
-	FMOVQ 624(RSP), F16
+	FMOVQ 688(RSP), F16
 	bsl(5,15,16)
 	fdiv(15,3,5)
 	fcmgt(5,5,8)
@@ -2749,6 +2812,7 @@ end1_369:
 	fdiv(0,0,4)
 	fsqrt(0,0)
 	fminnm(0,0,3)
+	PRFM 2560(R26), PLDL1KEEP
 	FMOVQ 48(RSP), F3
 	fadd(0,3,0)
 	fdiv(0,3,0)
@@ -2757,11 +2821,10 @@ end1_369:
 	FMOVQ F0, 3648(R20)
 	FMOVQ 560(RSP), F0
 	FMOVQ F0, 3712(R20)
-	FMOVQ 672(RSP), F0
+	FMOVQ 656(RSP), F0
 	FMOVQ F0, 3776(R20)
-	PRFM 2560(R26), PLDL1KEEP
 	MOVD velocities+48(FP), R16
-	FMOVQ 640(RSP), F0
+	FMOVQ 624(RSP), F0
 	smov(0,0,0)
 	ADD R0<<5, R16, R0
 	smov(1,0,1)
@@ -2874,9 +2937,9 @@ end1_369:
 	FMOVQ 1408(R20), F21
 	fmul(6,6,21)
 	fadd(1,18,1)
+	PRFM 3584(R26), PLDL1KEEP
 	fadd(2,8,2)
 	fadd(6,13,6)
-	PRFM 3584(R26), PLDL1KEEP
 	FMOVQ 1472(R20), F8
 	fmul(8,10,8)
 	FMOVQ 1664(R20), F13
@@ -14829,9 +14892,9 @@ next:
 	smov(11,15,3)
 	ADD R11<<5, R16, R11
 	FMOVQ 64(R8), F18
-	PRFM 256(R26), PLDL1KEEP
 	FMOVQ 64(R9), F19
 	FMOVQ 64(R10), F20
+	PRFM 256(R26), PLDL1KEEP
 	FMOVQ 64(R11), F21
 	zip1(22,18,19)
 	zip1(23,20,21)
@@ -14919,12 +14982,12 @@ next:
 	FMOVQ F13, 448(RSP)
 	fmul(13,26,9)
 	fsub(13,31,13)
-	PRFM 512(R26), PLDL1KEEP
 	fmul(31,26,27)
 	fmul(10,24,10)
 	fsub(10,31,10)
 	fmul(9,24,9)
 	fmul(27,25,27)
+	PRFM 512(R26), PLDL1KEEP
 	fsub(9,9,27)
 	fadd(13,28,13)
 	fadd(10,29,10)
@@ -15010,7 +15073,6 @@ next:
 	fsub(17,0,10)
 	fsub(22,3,9)
 	fmul(16,16,16)
-	PRFM 768(R26), PLDL1KEEP
 	fmul(17,17,17)
 	fadd(16,16,17)
 	fmul(17,22,22)
@@ -15019,6 +15081,7 @@ next:
 	fcmgt(22,17,16)
 	bsl(22,17,16)
 	fsqrt(16,22)
+	PRFM 768(R26), PLDL1KEEP
 	FMOVQ 96(R24), F17
 	fmul(16,16,17)
 	FMOVQ 112(R24), F17
@@ -15046,123 +15109,123 @@ next:
 	FMOVQ 32(R0), F24
 	FMOVQ 32(R1), F27
 	FMOVQ 32(R2), F31
-	FMOVQ F25, 544(RSP)
-	FMOVQ 32(R3), F25
+	FMOVQ F5, 544(RSP)
+	FMOVQ 32(R3), F5
 	zip1(1,24,27)
-	FMOVQ F5, 560(RSP)
-	zip1(5,31,25)
+	FMOVQ F23, 560(RSP)
+	zip1(23,31,5)
 	zip2(24,24,27)
-	zip2(25,31,25)
-	zip1d(27,1,5)
-	zip2d(1,1,5)
-	zip1d(5,24,25)
-	zip2d(24,24,25)
-	fmul(25,13,22)
+	zip2(5,31,5)
+	zip1d(27,1,23)
+	zip2d(1,1,23)
+	zip1d(23,24,5)
+	zip2d(5,24,5)
+	fmul(24,13,22)
 	fmul(31,10,22)
-	FMOVQ F27, 576(RSP)
-	fmul(27,9,22)
+	FMOVQ F9, 576(RSP)
+	fmul(9,9,22)
 	FMOVQ F6, 592(RSP)
 	fmul(6,6,8)
 	FMOVQ F0, 608(RSP)
 	fmul(0,0,8)
 	FMOVQ F3, 624(RSP)
 	fmul(3,3,8)
-	fadd(6,25,6)
+	fadd(6,24,6)
 	fadd(0,31,0)
-	fadd(3,27,3)
-	fadd(25,22,8)
-	fdiv(25,17,25)
-	fmul(6,6,25)
-	fmul(0,0,25)
-	fmul(3,3,25)
-	FMOVQ 80(R8), F27
+	fadd(3,9,3)
+	fadd(9,22,8)
+	fdiv(9,17,9)
+	fmul(6,6,9)
+	fmul(0,0,9)
+	fmul(3,3,9)
+	FMOVQ 80(R8), F24
 	FMOVQ 80(R9), F31
-	FMOVQ F25, 640(RSP)
-	FMOVQ 80(R10), F25
+	FMOVQ F9, 640(RSP)
+	FMOVQ 80(R10), F9
 	FMOVQ F8, 656(RSP)
 	FMOVQ 80(R11), F8
 	FMOVQ F22, 672(RSP)
-	zip1(22,27,31)
-	FMOVQ F9, 688(RSP)
-	zip1(9,25,8)
-	zip2(27,27,31)
-	zip2(8,25,8)
-	zip1d(25,22,9)
-	zip2d(9,22,9)
-	zip1d(8,27,8)
+	zip1(22,24,31)
+	FMOVQ F10, 688(RSP)
+	zip1(10,9,8)
+	zip2(24,24,31)
+	zip2(8,9,8)
+	zip1d(9,22,10)
+	zip2d(10,22,10)
+	zip1d(8,24,8)
 	fmul(22,12,8)
-	fmul(27,14,9)
-	fsub(22,22,27)
-	fmul(27,14,25)
+	fmul(24,14,10)
+	fsub(22,22,24)
+	fmul(24,14,9)
 	fmul(31,11,8)
-	fsub(27,27,31)
-	fmul(31,11,9)
-	FMOVQ F10, 704(RSP)
-	fmul(10,12,25)
-	fsub(10,31,10)
+	fsub(24,24,31)
+	fmul(31,11,10)
+	FMOVQ F13, 704(RSP)
+	fmul(13,12,9)
+	fsub(13,31,13)
 	fadd(22,22,22)
-	fadd(27,27,27)
-	fadd(10,10,10)
+	fadd(24,24,24)
+	fadd(13,13,13)
 	fmul(31,7,22)
-	fadd(25,25,31)
-	fmul(31,7,27)
 	fadd(9,9,31)
-	fmul(7,7,10)
+	fmul(31,7,24)
+	fadd(10,10,31)
+	fmul(7,7,13)
 	fadd(7,8,7)
-	PRFM 1024(R26), PLDL1KEEP
-	fmul(8,12,10)
-	fmul(31,14,27)
+	fmul(8,12,13)
+	fmul(31,14,24)
 	fsub(8,8,31)
 	fmul(14,14,22)
-	fmul(10,11,10)
-	fsub(10,14,10)
-	fmul(11,11,27)
+	fmul(13,11,13)
+	fsub(13,14,13)
+	fmul(11,11,24)
 	fmul(12,12,22)
 	fsub(11,11,12)
-	fadd(8,25,8)
-	fadd(9,9,10)
+	PRFM 1024(R26), PLDL1KEEP
+	fadd(8,9,8)
+	fadd(9,10,13)
 	fadd(7,7,11)
 	FMOVQ 112(R8), F10
 	FMOVQ 112(R9), F11
 	FMOVQ 112(R10), F12
-	FMOVQ 112(R11), F14
+	FMOVQ 112(R11), F13
 	zip1(10,10,11)
-	zip1(11,12,14)
+	zip1(11,12,13)
 	zip1d(12,10,11)
 	zip2d(10,10,11)
 	fadd(10,12,10)
 	fcmgt0(10,10)
 	FMOVQ 128(R24), F11
 	cmeq(12,18,11)
-	bic(14,8,12)
-	bic(15,9,12)
-	bic(22,7,12)
-	FMOVQ 528(RSP), F25
-	fadd(14,25,14)
-	FMOVQ 512(RSP), F27
-	fadd(15,27,15)
+	bic(13,8,12)
+	bic(14,9,12)
+	bic(15,7,12)
+	FMOVQ 528(RSP), F22
+	fadd(13,22,13)
+	FMOVQ 512(RSP), F24
+	fadd(14,24,14)
 	FMOVQ 496(RSP), F31
-	fadd(22,31,22)
-	fadd(14,6,14)
-	fadd(15,0,15)
-	fadd(22,3,22)
-	FSTPQ (F14, F15), 320(RSP)
-	FSTPQ (F22, F6), 352(RSP)
+	fadd(15,31,15)
+	fadd(13,6,13)
+	fadd(14,0,14)
+	fadd(15,3,15)
+	FSTPQ (F13, F14), 320(RSP)
+	FSTPQ (F15, F6), 352(RSP)
 	FSTPQ (F0, F3), 384(RSP)
-	fmul(25,14,20)
-	fmul(27,15,21)
-	fadd(25,25,27)
-	fmul(27,22,19)
-	fadd(25,25,27)
-	fcmlt0(25,25)
-	fmul(27,6,20)
+	fmul(22,13,20)
+	fmul(24,14,21)
+	fadd(22,22,24)
+	fmul(24,15,19)
+	fadd(22,22,24)
+	fcmlt0(22,22)
+	fmul(24,6,20)
 	fmul(31,0,21)
-	fadd(27,27,31)
+	fadd(24,24,31)
 	fmul(31,3,19)
-	fadd(27,27,31)
-	fcmgt0(27,27)
-	orr(31,12,25)
-	orr(31,31,27)
+	fadd(24,24,31)
+	fcmgt0(24,24)
+	orr(31,12,22)
+	orr(31,31,24)
 	fcmgt0(18,18)
 	orr(31,31,18)
 	and16b(10,10,31)
@@ -15171,67 +15234,67 @@ next:
 	FSTPQ (F0, F1), 720(RSP)
 	FSTPQ (F3, F4), 752(RSP)
 	FSTPQ (F5, F6), 784(RSP)
-	FSTPQ (F13, F16), 816(RSP)
-	FSTPQ (F19, F20), 848(RSP)
-	FSTPQ (F21, F23), 880(RSP)
-	FSTPQ (F24, F26), 912(RSP)
-	umaxp(13,10,10)
-	FMOVD F13, R16
+	FSTPQ (F16, F19), 816(RSP)
+	FSTPQ (F20, F21), 848(RSP)
+	FSTPQ (F23, F25), 880(RSP)
+	FSTPQ (F26, F27), 912(RSP)
+	umaxp(11,10,10)
+	FMOVD F11, R16
 	CBZ R16, end1_480
-	fsub(13,1,4)
-	fsub(23,5,26)
-	fsub(11,24,16)
-	FLDPQ 48(RSP), (F16, F24)
-	fsub(24,16,24)
-	FMOVQ 144(R24), F5
-	fmul(24,24,5)
-	fmul(26,16,5)
-	fcmgt0(1,24)
-	and16b(1,26,1)
+	fsub(11,1,4)
+	fsub(23,23,26)
+	fsub(5,5,16)
+	FLDPQ 48(RSP), (F16, F26)
+	fsub(26,16,26)
+	FMOVQ 144(R24), F1
+	fmul(26,26,1)
+	fmul(4,16,1)
+	fcmgt0(31,26)
+	and16b(4,4,31)
 	orr(18,12,18)
-	and16b(18,24,18)
-	bsl(27,1,18)
-	fadd(18,6,28)
-	fadd(24,0,29)
-	fadd(26,3,30)
-	fmul(28,13,27)
-	fmul(29,23,27)
-	fmul(30,11,27)
-	fmul(4,29,26)
-	fmul(31,30,24)
-	fsub(4,4,31)
-	fmul(31,30,18)
-	fmul(26,28,26)
-	fsub(26,31,26)
-	PRFM 4864(R26), PLDL1KEEP
-	fmul(24,28,24)
-	fmul(18,29,18)
-	fsub(18,24,18)
-	fmul(24,28,28)
-	fmul(28,29,29)
-	fadd(24,24,28)
+	and16b(18,26,18)
+	bit(18,4,24)
+	fadd(26,6,28)
+	fadd(28,0,29)
+	fadd(29,3,30)
+	fmul(30,11,18)
+	fmul(31,23,18)
+	fmul(3,5,18)
+	fmul(0,31,29)
+	fmul(6,3,28)
+	fsub(0,0,6)
+	fmul(6,3,26)
+	fmul(29,30,29)
+	fsub(6,6,29)
+	fmul(28,30,28)
+	fmul(26,31,26)
+	fsub(26,28,26)
 	fmul(28,30,30)
-	fadd(24,24,28)
+	fmul(29,31,31)
+	fadd(28,28,29)
+	fmul(3,3,3)
+	fadd(3,28,3)
 	FMOVQ 160(R24), F28
-	fmul(24,24,28)
-	fadd(24,24,17)
-	fdiv(24,17,24)
-	fmul(4,4,24)
-	fmul(26,26,24)
-	fmul(18,18,24)
-	fmul(24,4,20)
+	fmul(3,3,28)
+	fadd(3,3,17)
+	fdiv(3,17,3)
+	PRFM 4864(R26), PLDL1KEEP
+	fmul(0,0,3)
+	fmul(6,6,3)
+	fmul(3,26,3)
+	fmul(26,0,20)
+	fmul(29,6,21)
+	fadd(26,26,29)
+	fmul(29,3,19)
+	fadd(26,26,29)
+	fmul(29,26,20)
+	fsub(0,0,29)
 	fmul(29,26,21)
-	fadd(24,24,29)
-	fmul(29,18,19)
-	fadd(24,24,29)
-	fmul(29,24,20)
-	fsub(4,4,29)
-	fmul(29,24,21)
-	fsub(26,26,29)
-	fmul(24,24,19)
-	fsub(18,18,24)
-	FMOVQ 0(R19), F24
-	and16b(29,24,10)
+	fsub(6,6,29)
+	fmul(26,26,19)
+	fsub(3,3,26)
+	FMOVQ 0(R19), F26
+	and16b(29,26,10)
 	smax(29,29,2)
 	FMOVQ 48(R24), F30
 	mul4s(29,29,30)
@@ -15247,206 +15310,265 @@ next:
 	FMOVQ 96(R0), F31
 	FMOVQ 96(R1), F30
 	FMOVQ 96(R2), F2
-	FMOVQ 96(R3), F24
+	FMOVQ 96(R3), F26
 	zip2(30,31,30)
-	zip2(2,2,24)
+	zip2(2,2,26)
 	zip1d(2,30,2)
-	FMOVQ 80(R0), F24
+	FMOVQ 80(R0), F26
 	FMOVQ 80(R1), F30
 	FMOVQ 80(R2), F31
-	FMOVQ 80(R3), F3
-	zip2(24,24,30)
-	zip2(3,31,3)
-	zip2d(3,24,3)
-	fmul(2,2,3)
-	FMOVQ 176(R24), F3
-	fmul(24,16,3)
-	fmul(2,2,24)
-	fmul(24,9,11)
+	FMOVQ F10, 944(RSP)
+	FMOVQ 80(R3), F10
+	zip2(26,26,30)
+	zip2(10,31,10)
+	zip2d(10,26,10)
+	fmul(2,2,10)
+	FMOVQ 176(R24), F10
+	fmul(26,16,10)
+	fmul(2,2,26)
+	fmul(26,9,5)
 	fmul(29,7,23)
-	fsub(24,24,29)
-	fmul(29,7,13)
-	fmul(30,8,11)
+	fsub(26,26,29)
+	fmul(29,7,11)
+	fmul(30,8,5)
 	fsub(29,29,30)
 	fmul(30,8,23)
-	fmul(31,9,13)
+	fmul(31,9,11)
 	fsub(30,30,31)
-	fmul(24,24,20)
+	fmul(26,26,20)
 	fmul(29,29,21)
-	fadd(24,24,29)
+	fadd(26,26,29)
 	fmul(29,30,19)
-	fadd(24,24,29)
+	fadd(26,26,29)
 	fdiv(29,17,2)
 	FMOVQ 192(R24), F30
 	fcmgt(2,2,30)
 	and16b(2,29,2)
-	fmul(2,24,2)
-	FMOVQ 208(R24), F24
-	fmaxnm(2,2,24)
+	fmul(2,26,2)
+	FMOVQ 208(R24), F26
+	fmaxnm(2,2,26)
 	fminnm(2,2,17)
-	fcmgt0(29,1)
+	fcmgt0(29,4)
 	and16b(2,2,29)
 	fdiv(29,17,16)
 	fcmgt(31,16,30)
 	and16b(29,29,31)
-	fmul(27,27,29)
+	fmul(18,18,29)
 	FMOVQ 224(R24), F29
-	fmaxnm(27,27,29)
-	fmul(2,2,5)
-	fsub(2,27,2)
+	fmaxnm(18,18,29)
+	fmul(2,2,1)
+	fsub(2,18,2)
 	fmul(8,8,2)
 	fmul(9,9,2)
 	fmul(2,7,2)
-	and16b(1,1,25)
-	fmul(7,13,1)
-	fmul(13,23,1)
-	fmul(1,11,1)
-	fmul(11,13,22)
+	and16b(7,4,22)
+	fneg(7,7)
+	fmul(11,11,7)
+	fmul(18,23,7)
+	fmul(5,5,7)
+	fmul(7,18,15)
+	fmul(22,5,14)
+	fsub(7,7,22)
+	fmul(22,5,13)
+	fmul(23,11,15)
+	fsub(22,22,23)
+	fmul(23,11,14)
+	fmul(29,18,13)
+	fsub(23,23,29)
+	fmul(11,11,11)
+	fmul(18,18,18)
+	fadd(11,11,18)
+	fmul(5,5,5)
+	fadd(5,11,5)
 	PRFM 5376(R26), PLDL1KEEP
-	fmul(23,1,15)
-	fsub(11,11,23)
-	fmul(23,1,14)
-	fmul(25,7,22)
-	fsub(23,23,25)
-	fmul(25,7,15)
-	fmul(27,13,14)
-	fsub(25,25,27)
-	fmul(7,7,7)
-	fmul(13,13,13)
-	fadd(7,7,13)
-	fmul(1,1,1)
-	fadd(1,7,1)
-	fmul(1,1,28)
-	fadd(1,1,17)
-	fdiv(1,17,1)
-	fmul(7,11,1)
-	fmul(11,23,1)
-	fmul(1,25,1)
-	fmul(13,7,20)
-	fmul(23,11,21)
-	fadd(13,13,23)
-	fmul(23,1,19)
-	fadd(13,13,23)
-	fmul(23,13,20)
-	fsub(7,7,23)
-	fmul(23,13,21)
-	fsub(11,11,23)
-	fmul(13,13,19)
-	fsub(1,1,13)
-	fsub(7,14,7)
-	fsub(11,15,11)
-	fsub(1,22,1)
-	bit(4,8,12)
-	bit(26,9,12)
-	bsl(12,2,18)
-	fadd(2,6,4)
-	fadd(4,0,26)
-	FMOVQ 752(RSP), F8
-	fadd(9,8,12)
+	fmul(5,5,28)
+	fadd(5,5,17)
+	fdiv(5,17,5)
+	fmul(7,7,5)
+	fmul(11,22,5)
+	fmul(5,23,5)
+	fmul(18,7,20)
+	fmul(22,11,21)
+	fadd(18,18,22)
+	fmul(22,5,19)
+	fadd(18,18,22)
+	fmul(22,18,20)
+	fsub(7,7,22)
+	fmul(22,18,21)
+	fsub(11,11,22)
+	fmul(18,18,19)
+	fsub(5,5,18)
+	bit(0,8,12)
+	bit(6,9,12)
+	bsl(12,2,3)
+	FLDPQ 448(RSP), (F2, F3)
+	fsub(8,2,3)
+	FLDPQ 416(RSP), (F9, F18)
+	fsub(22,9,18)
+	fsub(23,27,25)
+	fmul(8,8,4)
+	fmul(22,22,4)
+	fmul(4,23,4)
+	fadd(23,0,8)
+	fadd(29,6,22)
+	fadd(31,12,4)
+	fmul(23,23,23)
+	fmul(29,29,29)
+	fadd(23,23,29)
+	fmul(29,31,31)
+	fadd(23,23,29)
+	fsqrt(23,23)
+	fmul(29,7,7)
+	fmul(31,11,11)
+	fadd(29,29,31)
+	fmul(31,5,5)
+	fadd(29,29,31)
+	fsqrt(29,29)
+	fdiv(31,17,29)
+	fcmgt(29,29,30)
+	and16b(29,31,29)
+	fmul(23,23,29)
+	fminnm(23,23,17)
+	fmul(29,7,23)
+	fmul(31,11,23)
+	fmul(23,5,23)
+	fadd(13,13,29)
+	fadd(14,14,31)
+	fadd(15,15,23)
+	fsub(7,7,8)
+	fsub(8,11,22)
+	fsub(4,5,4)
+	fmul(5,7,7)
+	fmul(7,8,8)
+	fadd(5,5,7)
+	fmul(4,4,4)
+	fadd(4,5,4)
+	fsqrt(4,4)
+	fmul(5,0,0)
+	fmul(7,6,6)
+	fadd(5,5,7)
+	fmul(7,12,12)
+	fadd(5,5,7)
+	fsqrt(5,5)
+	fdiv(7,17,5)
+	fcmgt(5,5,30)
+	and16b(5,7,5)
+	fmul(4,4,5)
+	fminnm(4,4,17)
+	fmul(5,0,4)
+	fmul(7,6,4)
+	fmul(4,12,4)
+	bit(0,5,24)
+	bit(6,7,24)
+	bsl(24,4,12)
+	FMOVQ 800(RSP), F4
+	fadd(0,4,0)
+	FMOVQ 720(RSP), F5
+	fadd(6,5,6)
+	FMOVQ 752(RSP), F7
+	fadd(8,7,24)
+	FMOVQ 944(RSP), F11
 	FMOVQ 320(RSP), F12
-	bit(12,7,10)
+	bit(12,13,11)
 	FMOVQ F12, 320(RSP)
-	FMOVQ 336(RSP), F7
-	bit(7,11,10)
-	FMOVQ F7, 336(RSP)
-	FMOVQ 352(RSP), F7
-	bit(7,1,10)
-	FMOVQ F7, 352(RSP)
-	FMOVQ 368(RSP), F1
-	bit(1,2,10)
-	FMOVQ F1, 368(RSP)
-	FMOVQ 384(RSP), F1
-	bit(1,4,10)
-	FMOVQ F1, 384(RSP)
-	FMOVQ 400(RSP), F1
-	bsl(10,9,1)
-	FMOVQ F10, 400(RSP)
-end1_480:
-	FMOVQ 0(R19), F1
-	FMOVQ 480(RSP), F2
-	and16b(1,1,2)
-	movi0(3)
-	smax(1,1,3)
-	FMOVQ 48(R24), F4
-	mul4s(1,1,4)
-	MOVD manifolds+24(FP), R16
-	smov(0,1,0)
-	ADD R0<<5, R16, R0
-	smov(1,1,1)
-	ADD R1<<5, R16, R1
-	smov(2,1,2)
-	ADD R2<<5, R16, R2
-	smov(3,1,3)
-	ADD R3<<5, R16, R3
-	FMOVQ 80(R0), F4
-	FMOVQ 80(R1), F5
-	FMOVQ 80(R2), F7
-	FMOVQ 80(R3), F8
-	zip2(4,4,5)
-	zip2(5,7,8)
-	zip2d(4,4,5)
-	FMOVQ 736(RSP), F5
-	FMOVQ 768(RSP), F7
-	fsub(8,5,7)
-	FMOVQ 784(RSP), F9
-	FMOVQ 928(RSP), F10
-	fsub(11,9,10)
-	FMOVQ 912(RSP), F12
-	FMOVQ 832(RSP), F13
-	fsub(14,12,13)
-	fmul(15,8,20)
-	fmul(16,11,21)
-	fadd(15,15,16)
-	fmul(16,14,19)
-	fadd(15,15,16)
-	fabs(15,15)
-	fmul(15,15,4)
-	ADD $6016, R20, R26
-	ADD R25<<1, R26
-	ADD R25, R26
+	FMOVQ 336(RSP), F12
+	bit(12,14,11)
+	FMOVQ F12, 336(RSP)
 	PRFM 5120(R26), PLDL1KEEP
-	fsqrt(16,4)
-	FMOVQ 96(RSP), F18
-	fmul(18,18,16)
-	FMOVQ 80(RSP), F22
-	fcmgt(23,22,18)
-	bsl(23,22,18)
-	FMOVQ 112(RSP), F18
-	fmul(18,18,4)
-	fcmgt(22,23,18)
-	bsl(22,23,18)
-	fcmgt(15,22,15)
-	FMOVQ 240(R24), F18
-	fmul(18,4,18)
-	FMOVQ 64(R0), F23
-	FMOVQ 64(R1), F24
-	FMOVQ 64(R2), F25
-	FMOVQ 64(R3), F26
-	zip2(23,23,24)
-	zip2(24,25,26)
-	zip2d(23,23,24)
-	fcmgt0(23,23)
-	bic(15,15,23)
-	and16b(15,18,15)
-	FMOVQ 128(R24), F18
-	and16b(18,19,18)
-	eor(18,17,18)
-	fadd(23,18,19)
-	FMOVQ 208(R24), F24
-	fdiv(23,24,23)
-	fmul(24,20,21)
-	fmul(24,24,23)
-	fmul(25,20,20)
-	fmul(25,25,23)
-	fmul(25,25,18)
-	fadd(25,25,17)
-	fmul(26,24,18)
-	fmul(27,20,18)
-	fneg(27,27)
+	FMOVQ 352(RSP), F12
+	bit(12,15,11)
+	FMOVQ F12, 352(RSP)
+	FMOVQ 368(RSP), F12
+	bit(12,0,11)
+	FMOVQ F12, 368(RSP)
+	FMOVQ 384(RSP), F0
+	bit(0,6,11)
+	FMOVQ F0, 384(RSP)
+	FMOVQ 400(RSP), F0
+	bsl(11,8,0)
+	FMOVQ F11, 400(RSP)
+end1_480:
+	FMOVQ 0(R19), F0
+	FMOVQ 480(RSP), F1
+	and16b(0,0,1)
+	movi0(2)
+	smax(0,0,2)
+	FMOVQ 48(R24), F3
+	mul4s(0,0,3)
+	MOVD manifolds+24(FP), R16
+	smov(0,0,0)
+	ADD R0<<5, R16, R0
+	smov(1,0,1)
+	ADD R1<<5, R16, R1
+	smov(2,0,2)
+	ADD R2<<5, R16, R2
+	smov(3,0,3)
+	ADD R3<<5, R16, R3
+	FMOVQ 80(R0), F3
+	FMOVQ 80(R1), F4
+	FMOVQ 80(R2), F5
+	FMOVQ 80(R3), F6
+	zip2(3,3,4)
+	zip2(4,5,6)
+	zip2d(3,3,4)
+	FMOVQ 736(RSP), F4
+	FMOVQ 768(RSP), F5
+	fsub(6,4,5)
+	FMOVQ 880(RSP), F7
+	FMOVQ 912(RSP), F8
+	fsub(9,7,8)
+	FMOVQ 784(RSP), F10
+	FMOVQ 816(RSP), F11
+	fsub(12,10,11)
+	fmul(13,6,20)
+	fmul(14,9,21)
+	fadd(13,13,14)
+	fmul(14,12,19)
+	fadd(13,13,14)
+	fabs(13,13)
+	fmul(13,13,3)
+	fsqrt(14,3)
+	FMOVQ 96(RSP), F15
+	fmul(15,15,14)
+	FMOVQ 80(RSP), F16
+	fcmgt(18,16,15)
+	bsl(18,16,15)
+	FMOVQ 112(RSP), F15
+	fmul(15,15,3)
+	fcmgt(16,18,15)
+	bsl(16,18,15)
+	fcmgt(13,16,13)
+	FMOVQ 240(R24), F15
+	fmul(15,3,15)
+	FMOVQ 64(R0), F18
+	FMOVQ 64(R1), F22
+	FMOVQ 64(R2), F23
+	FMOVQ 64(R3), F24
+	zip2(18,18,22)
+	zip2(22,23,24)
+	zip2d(18,18,22)
+	fcmgt0(18,18)
+	bic(13,13,18)
+	and16b(13,15,13)
+	FMOVQ 128(R24), F15
+	and16b(15,19,15)
+	eor(15,17,15)
+	fadd(18,15,19)
+	FMOVQ 208(R24), F22
+	fdiv(18,22,18)
+	fmul(22,20,21)
+	fmul(22,22,18)
+	fmul(23,20,20)
+	fmul(23,23,18)
+	fmul(23,23,15)
+	fadd(23,23,17)
+	fmul(24,22,15)
+	fmul(26,20,15)
+	fneg(26,26)
 	fmul(28,21,21)
-	fmul(23,28,23)
-	fadd(18,23,18)
-	fneg(23,21)
+	fmul(18,28,18)
+	fadd(15,18,15)
+	fneg(18,21)
 	FMOVQ F20, 128(R20)
 	FMOVQ F21, 192(R20)
 	FMOVQ F19, 256(R20)
@@ -15462,269 +15584,274 @@ end1_480:
 	FMOVQ F19, 960(R20)
 	FMOVQ 400(RSP), F19
 	FMOVQ F19, 1024(R20)
-	FMOVQ F25, 320(R20)
-	FMOVQ F26, 384(R20)
-	FMOVQ F27, 448(R20)
-	FMOVQ F24, 512(R20)
-	FMOVQ F18, 576(R20)
-	FMOVQ F23, 640(R20)
-	FMOVQ 896(RSP), F19
-	FMOVQ F19, 5056(R20)
-	FMOVQ 560(RSP), F19
-	FMOVQ F19, 5376(R20)
-	FMOVQ 816(RSP), F19
-	fsub(20,19,6)
-	FMOVQ 704(RSP), F21
-	fsub(28,21,0)
-	FMOVQ 688(RSP), F29
-	FMOVQ 752(RSP), F30
-	fsub(31,29,30)
-	fmul(20,20,24)
-	fmul(28,28,18)
-	fadd(20,20,28)
-	fmul(28,31,23)
-	fadd(20,20,28)
-	FMOVQ 592(RSP), F28
-	fsub(31,28,6)
-	FMOVQ F22, 560(RSP)
-	FMOVQ 608(RSP), F22
-	fsub(5,22,0)
-	FMOVQ 624(RSP), F12
-	fsub(9,12,30)
-	fmul(24,31,24)
-	fmul(5,5,18)
-	fadd(5,24,5)
-	fmul(9,9,23)
-	fadd(5,5,9)
-	fsub(9,6,19)
-	fsub(18,0,21)
-	fsub(19,30,29)
-	fmul(9,9,25)
-	fmul(18,18,26)
-	fadd(9,9,18)
-	fmul(18,19,27)
-	fadd(9,9,18)
-	fsub(6,6,28)
-	fsub(0,0,22)
-	fsub(12,30,12)
-	fmul(6,6,25)
-	fmul(0,0,26)
-	fadd(0,6,0)
-	fmul(6,12,27)
+	FMOVQ F23, 320(R20)
+	FMOVQ F24, 384(R20)
+	ADD $6016, R20, R26
+	ADD R25<<1, R26
+	ADD R25, R26
 	PRFM 3840(R26), PLDL1KEEP
-	fadd(0,0,6)
-	FMOVQ F20, 5184(R20)
-	FMOVQ F5, 5504(R20)
-	FMOVQ F9, 5248(R20)
-	FMOVQ F0, 5568(R20)
-	fmul(6,20,20)
+	FMOVQ F26, 448(R20)
+	FMOVQ F22, 512(R20)
+	FMOVQ F15, 576(R20)
+	FMOVQ F18, 640(R20)
+	FMOVQ 560(RSP), F19
+	FMOVQ F19, 5056(R20)
+	FMOVQ 544(RSP), F19
+	FMOVQ F19, 5376(R20)
+	FMOVQ 704(RSP), F19
+	FMOVQ 800(RSP), F20
+	fsub(21,19,20)
+	FMOVQ 688(RSP), F28
+	FMOVQ 720(RSP), F29
+	fsub(30,28,29)
+	FMOVQ 576(RSP), F31
+	FMOVQ F16, 544(RSP)
+	FMOVQ 752(RSP), F16
+	fsub(4,31,16)
+	fmul(21,21,22)
+	fmul(30,30,15)
+	fadd(21,21,30)
+	fmul(4,4,18)
+	fadd(4,21,4)
+	FMOVQ 592(RSP), F21
+	fsub(30,21,20)
+	FMOVQ 608(RSP), F10
+	fsub(7,10,29)
+	FMOVQ 624(RSP), F25
+	fsub(27,25,16)
+	fmul(22,30,22)
+	fmul(7,7,15)
+	fadd(7,22,7)
+	fmul(15,27,18)
+	fadd(7,7,15)
+	fsub(15,20,19)
+	fsub(18,29,28)
+	fsub(19,16,31)
+	fmul(15,15,23)
+	fmul(18,18,24)
+	fadd(15,15,18)
+	fmul(18,19,26)
+	fadd(15,15,18)
+	fsub(18,20,21)
+	fsub(10,29,10)
+	fsub(16,16,25)
+	fmul(18,18,23)
+	fmul(10,10,24)
+	fadd(10,18,10)
+	fmul(16,16,26)
+	fadd(10,10,16)
+	FMOVQ F4, 5184(R20)
+	FMOVQ F7, 5504(R20)
+	FMOVQ F15, 5248(R20)
+	FMOVQ F10, 5568(R20)
+	fmul(4,4,4)
+	fmul(15,15,15)
+	fadd(4,4,15)
+	fmul(7,7,7)
+	fmul(10,10,10)
+	fadd(7,7,10)
+	FMOVQ 672(RSP), F10
+	fmul(4,4,10)
+	FMOVQ 656(RSP), F15
+	fmul(7,7,15)
+	fadd(4,4,7)
+	FMOVQ 640(RSP), F7
+	fmul(4,4,7)
+	fsqrt(4,4)
+	fcmgt(7,4,13)
+	bsl(7,4,13)
+	FMOVQ F7, 3968(R20)
+	FMOVQ 496(RSP), F4
+	fmul(7,8,4)
+	FMOVQ 512(RSP), F13
+	fmul(16,11,13)
+	fsub(7,7,16)
+	FMOVQ 528(RSP), F16
+	fmul(18,11,16)
+	fmul(4,5,4)
+	fsub(4,18,4)
+	fmul(13,5,13)
+	fmul(16,8,16)
+	fsub(13,13,16)
+	fmul(16,8,13)
+	fmul(18,11,4)
+	fsub(16,16,18)
+	fmul(18,11,7)
+	fmul(13,5,13)
+	fsub(13,18,13)
+	fmul(4,5,4)
+	fmul(7,8,7)
+	fsub(4,4,7)
+	FMOVQ 48(RSP), F7
+	FMOVQ 144(R24), F18
+	fmul(19,7,18)
+	fmul(16,16,19)
+	fmul(13,13,19)
+	fmul(4,4,19)
+	fmul(6,6,6)
 	fmul(9,9,9)
 	fadd(6,6,9)
-	fmul(5,5,5)
-	fmul(0,0,0)
-	fadd(0,5,0)
-	FMOVQ 672(RSP), F5
-	fmul(6,6,5)
-	FMOVQ 656(RSP), F9
-	fmul(0,0,9)
-	fadd(0,6,0)
-	FMOVQ 640(RSP), F6
-	fmul(0,0,6)
-	fsqrt(0,0)
-	fcmgt(6,0,15)
-	bsl(6,0,15)
-	FMOVQ F6, 3968(R20)
-	FMOVQ 496(RSP), F0
-	fmul(6,10,0)
-	FMOVQ 512(RSP), F12
-	fmul(15,13,12)
-	fsub(6,6,15)
-	FMOVQ 528(RSP), F15
-	fmul(18,13,15)
-	fmul(0,7,0)
-	fsub(0,18,0)
-	fmul(12,7,12)
-	fmul(15,10,15)
-	fsub(12,12,15)
-	fmul(15,10,12)
-	fmul(18,13,0)
-	fsub(15,15,18)
-	fmul(18,13,6)
-	fmul(12,7,12)
-	fsub(12,18,12)
-	fmul(0,7,0)
-	fmul(6,10,6)
-	fsub(0,0,6)
-	FMOVQ 48(RSP), F6
-	FMOVQ 144(R24), F18
-	fmul(19,6,18)
-	fmul(15,15,19)
-	fmul(12,12,19)
-	fmul(0,0,19)
-	fmul(8,8,8)
-	fmul(11,11,11)
-	fadd(8,8,11)
-	fmul(11,14,14)
-	fadd(8,8,11)
-	fmul(11,7,7)
-	fmul(14,10,10)
-	fadd(11,11,14)
-	fmul(14,13,13)
-	fadd(11,11,14)
-	FMOVQ 256(R24), F14
-	fmul(11,11,14)
-	fcmgt(8,11,8)
-	and16b(11,15,8)
-	and16b(12,12,8)
-	and16b(0,0,8)
-	FMOVQ 320(R20), F8
-	fmul(14,11,8)
-	FMOVQ 384(R20), F15
-	fmul(19,12,15)
-	fadd(14,14,19)
+	fmul(9,12,12)
+	fadd(6,6,9)
+	fmul(9,5,5)
+	fmul(12,8,8)
+	fadd(9,9,12)
+	fmul(12,11,11)
+	fadd(9,9,12)
+	PRFM 2816(R26), PLDL1KEEP
+	FMOVQ 256(R24), F12
+	fmul(9,9,12)
+	fcmgt(6,9,6)
+	and16b(9,16,6)
+	and16b(12,13,6)
+	and16b(4,4,6)
+	FMOVQ 320(R20), F6
+	fmul(13,9,6)
+	FMOVQ 384(R20), F16
+	fmul(19,12,16)
+	fadd(13,13,19)
 	FMOVQ 448(R20), F19
-	fmul(20,0,19)
-	fadd(14,14,20)
+	fmul(20,4,19)
+	fadd(13,13,20)
 	FMOVQ 512(R20), F20
-	fmul(11,11,20)
+	fmul(9,9,20)
 	FMOVQ 576(R20), F21
 	fmul(12,12,21)
-	fadd(11,11,12)
+	fadd(9,9,12)
 	FMOVQ 640(R20), F12
-	fmul(0,0,12)
-	fadd(0,11,0)
-	FMOVQ F14, 2944(R20)
-	FMOVQ F0, 3008(R20)
-	FMOVQ 112(R0), F0
-	FMOVQ 112(R1), F11
-	FMOVQ 112(R2), F14
+	fmul(4,4,12)
+	fadd(4,9,4)
+	FMOVQ F13, 2944(R20)
+	FMOVQ F4, 3008(R20)
+	FMOVQ 112(R0), F4
+	FMOVQ 112(R1), F9
+	FMOVQ 112(R2), F13
 	FMOVQ 112(R3), F22
-	zip1(0,0,11)
-	zip1(11,14,22)
-	zip1d(14,0,11)
-	zip2d(0,0,11)
-	FMOVQ 128(RSP), F11
-	fmul(14,14,11)
-	fmul(0,0,11)
-	FMOVQ F14, 5120(R20)
-	PRFM 2816(R26), PLDL1KEEP
-	FMOVQ F0, 5440(R20)
-	FMOVQ 96(R0), F0
-	FMOVQ 96(R1), F14
+	zip1(4,4,9)
+	zip1(9,13,22)
+	zip1d(13,4,9)
+	zip2d(4,4,9)
+	FMOVQ 128(RSP), F9
+	fmul(13,13,9)
+	fmul(4,4,9)
+	FMOVQ F13, 5120(R20)
+	FMOVQ F4, 5440(R20)
+	FMOVQ 96(R0), F4
+	FMOVQ 96(R1), F13
 	FMOVQ 96(R2), F22
 	FMOVQ 96(R3), F23
-	zip1(24,0,14)
+	zip1(24,4,13)
 	zip1(25,22,23)
-	zip2(0,0,14)
-	zip2(14,22,23)
+	zip2(4,4,13)
+	zip2(13,22,23)
 	zip1d(22,24,25)
 	zip2d(23,24,25)
-	zip1d(24,0,14)
-	zip2d(0,0,14)
+	zip1d(24,4,13)
+	zip2d(4,4,13)
 	FMOVQ F22, 2816(R20)
-	FMOVQ 128(R0), F14
+	FMOVQ 128(R0), F13
 	FMOVQ 128(R1), F25
 	FMOVQ 128(R2), F26
 	FMOVQ 128(R3), F27
-	zip1(28,14,25)
+	zip1(28,13,25)
 	zip1(29,26,27)
-	zip2(14,14,25)
+	zip2(13,13,25)
 	zip2(25,26,27)
 	zip1d(26,28,29)
 	zip2d(27,28,29)
-	zip1d(28,14,25)
-	zip2d(14,14,25)
-	fmul(25,26,8)
-	fmul(29,27,15)
+	zip1d(28,13,25)
+	zip2d(13,13,25)
+	fmul(25,26,6)
+	fmul(29,27,16)
 	fadd(25,25,29)
 	fmul(29,28,19)
 	fadd(25,25,29)
-	fmul(25,25,11)
+	fmul(25,25,9)
 	fmul(26,26,20)
 	fmul(27,27,21)
 	fadd(26,26,27)
 	fmul(27,28,12)
 	fadd(26,26,27)
-	fmul(26,26,11)
+	fmul(26,26,9)
 	FMOVQ 144(R0), F27
 	FMOVQ 144(R1), F28
 	FMOVQ 144(R2), F29
 	FMOVQ 144(R3), F30
-	zip1(1,27,28)
+	zip1(0,27,28)
 	zip1(31,29,30)
 	zip2(27,27,28)
 	zip2(28,29,30)
-	zip1d(29,1,31)
-	zip2d(1,1,31)
+	zip1d(29,0,31)
+	zip2d(0,0,31)
 	zip1d(27,27,28)
-	fmul(28,29,8)
-	fmul(30,1,15)
+	fmul(28,29,6)
+	fmul(30,0,16)
 	fadd(28,28,30)
 	fmul(30,27,19)
+	PRFM 3072(R26), PLDL1KEEP
 	fadd(28,28,30)
-	fmul(28,28,11)
+	fmul(28,28,9)
 	fmul(30,29,20)
-	fmul(31,1,21)
+	fmul(31,0,21)
 	fadd(30,30,31)
 	fmul(31,27,12)
 	fadd(30,30,31)
-	fmul(30,30,11)
+	fmul(30,30,9)
 	FMOVQ 5120(R20), F31
-	FMOVQ 5440(R20), F6
-	fadd(6,31,6)
-	fmul(22,6,22)
-	fmul(14,14,11)
-	FMOVQ 3968(R20), F9
-	fdiv(5,17,9)
+	FMOVQ 5440(R20), F7
+	fadd(7,31,7)
+	fmul(22,7,22)
+	fmul(13,13,9)
+	FMOVQ 3968(R20), F15
+	fdiv(10,17,15)
 	FMOVQ 192(R24), F31
-	fcmgt(9,9,31)
-	and16b(5,5,9)
-	fmul(5,14,5)
-	fneg(9,22)
-	fcmgt(14,5,9)
-	bsl(14,5,9)
-	fcmgt(5,22,14)
-	bsl(5,14,22)
-	FMOVQ 128(R20), F9
-	fmul(14,29,9)
+	fcmgt(15,15,31)
+	and16b(10,10,15)
+	fmul(10,13,10)
+	fneg(13,22)
+	fcmgt(15,10,13)
+	bsl(15,10,13)
+	fcmgt(10,22,15)
+	bsl(10,15,22)
+	FMOVQ 128(R20), F13
+	fmul(15,29,13)
 	FMOVQ 192(R20), F22
-	fmul(1,1,22)
-	fadd(1,14,1)
-	FMOVQ 256(R20), F14
-	fmul(27,27,14)
-	fadd(1,1,27)
-	fmul(1,1,11)
+	fmul(0,0,22)
+	fadd(0,15,0)
+	FMOVQ 256(R20), F15
+	fmul(27,27,15)
+	fadd(0,0,27)
+	fmul(0,0,9)
 	FMOVQ F25, 3072(R20)
-	PRFM 3072(R26), PLDL1KEEP
 	FMOVQ F26, 3136(R20)
-	FMOVQ F5, 3200(R20)
+	FMOVQ F10, 3200(R20)
 	FMOVQ F28, 3264(R20)
 	FMOVQ F30, 3328(R20)
-	FMOVQ F1, 3392(R20)
-	FMOVQ 192(R19), F1
-	and16b(5,1,2)
-	smax(5,5,3)
-	FMOVQ 272(R24), F11
-	mul4s(5,5,11)
+	FMOVQ F0, 3392(R20)
+	FMOVQ 192(R19), F0
+	and16b(9,0,1)
+	smax(9,9,2)
+	FMOVQ 272(R24), F10
+	mul4s(9,9,10)
 	MOVD inertias+40(FP), R16
-	smov(0,5,0)
+	smov(0,9,0)
 	ADD R0<<4, R16, R0
-	smov(1,5,1)
+	smov(1,9,1)
 	ADD R1<<4, R16, R1
-	smov(2,5,2)
+	smov(2,9,2)
 	ADD R2<<4, R16, R2
-	smov(3,5,3)
+	smov(3,9,3)
 	ADD R3<<4, R16, R3
 	FLDPQ 0(R0), (F25, F26)
 	FLDPQ 0(R1), (F27, F28)
 	FLDPQ 0(R2), (F29, F30)
 	FLDPQ 0(R3), (F20, F21)
 	zip1(12,25,27)
-	zip1(8,29,20)
+	zip1(6,29,20)
 	zip2(25,25,27)
 	zip2(20,29,20)
-	zip1d(27,12,8)
-	zip2d(8,12,8)
+	zip1d(27,12,6)
+	zip2d(6,12,6)
 	zip1d(12,25,20)
 	zip2d(20,25,20)
 	zip1(25,26,28)
@@ -15737,183 +15864,183 @@ end1_480:
 	zip2d(21,26,21)
 	FMOVQ 32(R0), F26
 	FMOVQ 32(R1), F30
-	FMOVQ 32(R2), F15
+	FMOVQ 32(R2), F16
 	FMOVQ 32(R3), F19
-	zip1(5,26,30)
-	FMOVQ F6, 528(RSP)
-	zip1(6,15,19)
+	zip1(9,26,30)
+	FMOVQ F7, 528(RSP)
+	zip1(7,16,19)
 	zip2(26,26,30)
-	zip2(15,15,19)
-	zip1d(19,5,6)
-	zip2d(5,5,6)
-	zip1d(6,26,15)
-	zip2d(15,26,15)
+	zip2(16,16,19)
+	zip1d(19,9,7)
+	zip2d(7,9,7)
+	zip1d(9,26,16)
+	zip2d(16,26,16)
 	FMOVQ 256(R19), F26
-	and16b(30,26,2)
-	smax(30,30,3)
-	mul4s(11,30,11)
+	and16b(30,26,1)
+	smax(30,30,2)
+	mul4s(10,30,10)
 	MOVD inertias+40(FP), R16
-	smov(0,11,0)
+	smov(0,10,0)
 	ADD R0<<4, R16, R0
-	smov(1,11,1)
+	smov(1,10,1)
 	ADD R1<<4, R16, R1
-	smov(2,11,2)
+	smov(2,10,2)
 	ADD R2<<4, R16, R2
-	smov(3,11,3)
+	smov(3,10,3)
 	ADD R3<<4, R16, R3
-	FLDPQ 0(R0), (F30, F3)
-	FMOVQ 0(R1), F2
+	FLDPQ 0(R0), (F30, F2)
+	FMOVQ 0(R1), F1
 	FMOVQ F24, 512(RSP)
 	FMOVQ 16(R1), F24
 	FLDPQ 0(R2), (F18, F31)
+	PRFM 3328(R26), PLDL1KEEP
 	FMOVQ F23, 496(RSP)
 	FMOVQ 0(R3), F23
-	FMOVQ F6, 640(RSP)
-	FMOVQ 16(R3), F6
-	zip1(14,30,2)
+	FMOVQ F9, 640(RSP)
+	FMOVQ 16(R3), F9
+	zip1(15,30,1)
 	zip1(22,18,23)
-	zip2(2,30,2)
+	zip2(1,30,1)
 	zip2(18,18,23)
-	zip1d(23,14,22)
-	zip2d(14,14,22)
-	zip1d(22,2,18)
-	zip2d(2,2,18)
-	zip1(18,3,24)
-	zip1(30,31,6)
-	zip2(3,3,24)
-	zip2(6,31,6)
+	zip1d(23,15,22)
+	zip2d(15,15,22)
+	zip1d(22,1,18)
+	zip2d(1,1,18)
+	zip1(18,2,24)
+	zip1(30,31,9)
+	zip2(2,2,24)
+	zip2(9,31,9)
 	zip1d(24,18,30)
 	zip2d(18,18,30)
-	zip1d(30,3,6)
-	zip2d(3,3,6)
-	FMOVQ 32(R0), F6
+	zip1d(30,2,9)
+	zip2d(2,2,9)
+	FMOVQ 32(R0), F9
 	FMOVQ 32(R1), F31
-	FMOVQ 32(R2), F9
-	FMOVQ 32(R3), F7
-	zip1(11,6,31)
-	zip1(13,9,7)
-	zip2(6,6,31)
-	zip2(7,9,7)
-	zip1d(9,11,13)
-	zip2d(11,11,13)
-	zip1d(13,6,7)
-	zip2d(6,6,7)
-	PRFM 3328(R26), PLDL1KEEP
-	FMOVQ F1, 0(R20)
+	FMOVQ 32(R2), F13
+	FMOVQ 32(R3), F5
+	zip1(10,9,31)
+	zip1(11,13,5)
+	zip2(9,9,31)
+	zip2(5,13,5)
+	zip1d(13,10,11)
+	zip2d(10,10,11)
+	zip1d(11,9,5)
+	zip2d(5,9,5)
+	FMOVQ F0, 0(R20)
 	FMOVQ F26, 64(R20)
 	FMOVQ F27, 1088(R20)
-	FMOVQ F8, 1152(R20)
+	FMOVQ F6, 1152(R20)
 	FMOVQ F12, 1216(R20)
 	FMOVQ F23, 1280(R20)
-	FMOVQ F14, 1344(R20)
+	FMOVQ F15, 1344(R20)
 	FMOVQ F22, 1408(R20)
 	FMOVQ F28, 1472(R20)
 	FMOVQ F25, 1536(R20)
 	FMOVQ F29, 1600(R20)
 	FMOVQ F21, 1664(R20)
 	FMOVQ F19, 1728(R20)
-	FMOVQ F5, 1792(R20)
+	FMOVQ F7, 1792(R20)
 	FMOVQ F24, 1856(R20)
 	FMOVQ F18, 1920(R20)
 	FMOVQ F30, 1984(R20)
-	FMOVQ F3, 2048(R20)
-	FMOVQ F9, 2112(R20)
-	FMOVQ F11, 2176(R20)
-	fcmgt(7,27,8)
-	bsl(7,27,8)
-	fcmgt(31,7,12)
-	bsl(31,7,12)
-	fcmgt(7,23,14)
-	bsl(7,23,14)
-	fcmgt(11,7,22)
-	bsl(11,7,22)
-	fcmgt(7,11,31)
-	bsl(7,31,11)
-	fcmgt0(7,7)
-	mvn(11,7)
+	FMOVQ F2, 2048(R20)
+	FMOVQ F13, 2112(R20)
+	FMOVQ F10, 2176(R20)
+	fcmgt(9,27,6)
+	bsl(9,27,6)
+	fcmgt(31,9,12)
+	bsl(31,9,12)
+	fcmgt(9,23,15)
+	bsl(9,23,15)
+	fcmgt(10,9,22)
+	bsl(10,9,22)
+	fcmgt(9,10,31)
+	bsl(9,31,10)
+	fcmgt0(9,9)
+	mvn(10,9)
 	FMOVQ 176(RSP), F31
-	FMOVQ 144(RSP), F9
-	bit(9,31,7)
+	FMOVQ 144(RSP), F13
+	bit(13,31,9)
 	FMOVQ 192(RSP), F31
-	FMOVQ 160(RSP), F3
-	bsl(7,31,3)
-	FMOVQ 224(RSP), F3
-	fmul(3,3,16)
-	FMOVQ 208(RSP), F16
-	fcmgt(31,16,3)
-	bsl(31,16,3)
-	FMOVQ 240(RSP), F3
-	fmul(3,3,4)
-	fcmgt(16,31,3)
-	bsl(16,31,3)
-	fcmlt0(3,0)
+	FMOVQ 160(RSP), F2
+	bsl(9,31,2)
+	FMOVQ 224(RSP), F2
+	fmul(2,2,14)
+	FMOVQ 208(RSP), F14
+	fcmgt(31,14,2)
+	bsl(31,14,2)
+	FMOVQ 240(RSP), F2
+	fmul(2,2,3)
+	fcmgt(14,31,2)
+	bsl(14,31,2)
+	fcmlt0(2,4)
 	FMOVQ 288(R24), F31
-	fmul(31,4,31)
-	FMOVQ F0, 624(RSP)
-	FMOVQ 304(R24), F0
-	fmul(0,4,0)
-	bsl(3,31,0)
-	FMOVQ F9, 2240(R20)
-	FMOVQ F7, 2304(R20)
+	fmul(31,3,31)
+	FMOVQ F4, 624(RSP)
+	FMOVQ 304(R24), F4
+	fmul(4,3,4)
+	bsl(2,31,4)
+	FMOVQ F13, 2240(R20)
+	FMOVQ F9, 2304(R20)
 	FMOVQ F17, 2368(R20)
-	FMOVQ F16, 2432(R20)
-	FMOVQ F3, 2496(R20)
-	FLDPQ 448(RSP), (F0, F3)
-	fsub(0,0,3)
-	FLDPQ 416(RSP), (F3, F7)
-	fsub(3,3,7)
-	FMOVQ 576(RSP), F7
-	FMOVQ 544(RSP), F9
-	fsub(7,7,9)
-	FMOVQ 784(RSP), F9
-	FMOVQ 1024(R20), F16
-	fmul(31,9,16)
-	FMOVQ 912(RSP), F30
+	FMOVQ F14, 2432(R20)
+	FMOVQ F2, 2496(R20)
+	FLDPQ 448(RSP), (F2, F4)
+	fsub(2,2,4)
+	PRFM 1280(R26), PLDL1KEEP
+	FLDPQ 416(RSP), (F4, F9)
+	fsub(4,4,9)
+	FMOVQ 928(RSP), F9
+	FMOVQ 896(RSP), F13
+	fsub(9,9,13)
+	FMOVQ 880(RSP), F13
+	FMOVQ 1024(R20), F14
+	fmul(31,13,14)
+	FMOVQ 784(RSP), F30
 	FMOVQ 960(R20), F18
 	fmul(24,30,18)
 	fsub(24,31,24)
 	FMOVQ 896(R20), F31
 	fmul(22,30,31)
-	FMOVQ 736(RSP), F14
-	fmul(23,14,16)
+	FMOVQ 736(RSP), F15
+	fmul(23,15,14)
 	fsub(22,22,23)
-	fmul(23,14,18)
-	fmul(26,9,31)
+	fmul(23,15,18)
+	fmul(26,13,31)
 	fsub(23,23,26)
 	FMOVQ 832(R20), F26
-	fmul(5,10,26)
-	FMOVQ 832(RSP), F19
+	fmul(7,8,26)
+	FMOVQ 816(RSP), F19
 	FMOVQ 768(R20), F21
 	fmul(29,19,21)
-	fsub(5,5,29)
+	fsub(7,7,29)
 	FMOVQ 704(R20), F29
 	fmul(25,19,29)
 	FMOVQ 768(RSP), F28
 	fmul(12,28,26)
 	fsub(12,25,12)
 	fmul(25,28,21)
-	fmul(8,10,29)
-	fsub(8,25,8)
-	fsub(5,24,5)
+	fmul(6,8,29)
+	fsub(6,25,6)
+	fsub(7,24,7)
 	fsub(12,22,12)
-	PRFM 1280(R26), PLDL1KEEP
-	fsub(8,23,8)
-	fadd(0,0,5)
-	fadd(3,3,12)
-	fadd(5,7,8)
+	fsub(6,23,6)
+	fadd(2,2,7)
+	fadd(4,4,12)
+	fadd(6,9,6)
 	FMOVQ 128(R20), F7
-	fmul(0,0,7)
-	FMOVQ 192(R20), F8
-	fmul(3,3,8)
-	fadd(0,0,3)
-	FMOVQ 256(R20), F3
-	fmul(5,5,3)
-	fadd(0,0,5)
-	fneg(0,0)
-	FMOVQ 1088(R20), F5
+	fmul(2,2,7)
+	FMOVQ 192(R20), F9
+	fmul(4,4,9)
+	fadd(2,2,4)
+	FMOVQ 256(R20), F4
+	fmul(6,6,4)
+	fadd(2,2,6)
+	fneg(2,2)
+	FMOVQ 1088(R20), F6
 	FMOVQ 1152(R20), F12
-	fcmgt(22,5,12)
-	bsl(22,5,12)
+	fcmgt(22,6,12)
+	bsl(22,6,12)
 	FMOVQ 1216(R20), F23
 	fcmgt(24,22,23)
 	bsl(24,22,23)
@@ -15924,163 +16051,164 @@ end1_480:
 	FMOVQ 1408(R20), F25
 	fcmgt(22,23,25)
 	bsl(22,23,25)
-	fcmgt(23,20,2)
-	bsl(23,20,2)
-	orr(2,15,6)
-	fmul(6,7,7)
-	FMOVQ 320(R24), F15
-	and16b(20,2,15)
-	cmeq(15,20,15)
-	and16b(6,6,15)
-	fmul(15,8,8)
+	fcmgt(23,20,1)
+	bsl(23,20,1)
+	orr(1,16,5)
+	fmul(5,7,7)
+	FMOVQ 320(R24), F16
+	and16b(20,1,16)
+	cmeq(16,20,16)
+	and16b(5,5,16)
+	fmul(16,9,9)
 	FMOVQ 336(R24), F20
-	and16b(25,2,20)
+	and16b(25,1,20)
 	cmeq(20,25,20)
-	and16b(15,15,20)
-	fmul(20,3,3)
+	and16b(16,16,20)
+	fmul(20,4,4)
 	FMOVQ 352(R24), F25
-	and16b(12,2,25)
+	and16b(12,1,25)
 	cmeq(12,12,25)
 	and16b(12,20,12)
-	fadd(12,15,12)
-	fadd(6,6,12)
+	fadd(12,16,12)
+	fadd(5,5,12)
 	FMOVQ 368(R24), F12
-	fcmgt(6,6,12)
+	fcmgt(5,5,12)
 	fcmgt(12,24,22)
 	bsl(12,24,22)
-	fcmgt(15,22,24)
-	bsl(15,24,22)
-	fdiv(20,17,15)
+	fcmgt(16,22,24)
+	bsl(16,24,22)
+	fdiv(20,17,16)
 	FMOVQ 192(R24), F25
-	fcmgt(15,15,25)
-	and16b(15,20,15)
-	fmul(12,12,15)
-	FMOVQ 384(R24), F15
-	fmul(20,23,15)
-	and16b(6,20,6)
-	fcmgt(20,12,6)
-	bsl(20,12,6)
-	fmaxnm(6,20,17)
+	fcmgt(16,16,25)
+	and16b(16,20,16)
+	fmul(12,12,16)
+	FMOVQ 384(R24), F16
+	fmul(20,23,16)
+	and16b(5,20,5)
+	fcmgt(20,12,5)
+	bsl(20,12,5)
+	fmaxnm(5,20,17)
+	PRFM 1536(R26), PLDL1KEEP
 	FMOVQ 32(R24), F12
-	and16b(2,2,12)
-	cmeq(2,2,12)
+	and16b(1,1,12)
+	cmeq(1,1,12)
 	FMOVQ 640(RSP), F20
-	fcmgt(5,20,13)
-	bsl(5,20,13)
-	FMOVQ 496(RSP), F13
-	fcmgt0(20,13)
-	FMOVQ 400(R24), F13
-	fmul(13,6,13)
+	fcmgt(6,20,11)
+	bsl(6,20,11)
+	FMOVQ 496(RSP), F11
+	fcmgt0(20,11)
+	FMOVQ 400(R24), F11
+	fmul(11,5,11)
 	FMOVQ 144(R24), F25
-	fmul(25,5,25)
-	fmaxnm(25,25,15)
+	fmul(25,6,25)
+	fmaxnm(25,25,16)
 	FMOVQ 416(R24), F27
 	fminnm(25,25,27)
 	FMOVQ 432(R24), F27
-	fmaxnm(27,13,27)
-	bif(27,13,20)
-	fcmgt(17,27,5)
-	bsl(17,5,27)
+	fmaxnm(27,11,27)
+	bif(27,11,20)
+	fcmgt(17,27,6)
+	bsl(17,6,27)
 	FMOVQ F17, 2624(R20)
-	fdiv(13,13,5)
-	fmul(13,13,13)
-	fcmgt(17,13,25)
-	bsl(17,25,13)
-	FMOVQ 448(R24), F13
-	fminnm(13,17,13)
-	bit(13,25,20)
-	FMOVQ F13, 2688(R20)
-	fmul(13,10,3)
-	PRFM 1536(R26), PLDL1KEEP
-	fmul(17,19,8)
-	fsub(13,13,17)
+	fdiv(11,11,6)
+	fmul(11,11,11)
+	fcmgt(17,11,25)
+	bsl(17,25,11)
+	FMOVQ 448(R24), F11
+	fminnm(11,17,11)
+	bit(11,25,20)
+	FMOVQ F11, 2688(R20)
+	fmul(11,8,4)
+	fmul(17,19,9)
+	fsub(11,11,17)
 	fmul(17,19,7)
-	fmul(19,28,3)
+	fmul(19,28,4)
 	fsub(17,17,19)
-	fmul(19,28,8)
-	fmul(10,10,7)
-	fsub(10,19,10)
-	fmul(13,13,13)
+	fmul(19,28,9)
+	fmul(8,8,7)
+	fsub(8,19,8)
+	fmul(11,11,11)
 	fmul(17,17,17)
-	fadd(13,13,17)
-	fmul(10,10,10)
-	fadd(10,13,10)
-	fmul(13,29,29)
+	fadd(11,11,17)
+	fmul(8,8,8)
+	fadd(8,11,8)
+	fmul(11,29,29)
 	fmul(17,21,21)
-	fadd(13,13,17)
+	fadd(11,11,17)
 	fmul(17,26,26)
-	fadd(13,13,17)
-	fmul(10,10,13)
-	fmul(17,9,3)
-	fmul(19,30,8)
+	fadd(11,11,17)
+	fmul(8,8,11)
+	fmul(17,13,4)
+	fmul(19,30,9)
 	fsub(17,17,19)
 	fmul(19,30,7)
-	fmul(25,14,3)
+	fmul(25,15,4)
 	fsub(19,19,25)
-	fmul(14,14,8)
-	fmul(9,9,7)
-	fsub(9,14,9)
-	fmul(14,17,17)
+	fmul(15,15,9)
+	fmul(13,13,7)
+	fsub(13,15,13)
+	fmul(15,17,17)
 	fmul(17,19,19)
-	fadd(14,14,17)
-	fmul(9,9,9)
-	fadd(9,14,9)
-	fmul(14,31,31)
+	fadd(15,15,17)
+	fmul(13,13,13)
+	fadd(13,15,13)
+	fmul(15,31,31)
 	fmul(17,18,18)
-	fadd(14,14,17)
-	fmul(17,16,16)
-	fadd(14,14,17)
-	fmul(9,9,14)
-	fadd(9,10,9)
-	FMOVQ 464(R24), F10
-	fmul(10,0,10)
-	fmul(10,10,10)
-	fcmgt(9,10,9)
-	and16b(2,2,9)
-	FMOVQ 64(R24), F10
-	bic(9,9,10)
+	fadd(15,15,17)
+	fmul(17,14,14)
+	fadd(15,15,17)
+	fmul(13,13,15)
+	fadd(8,8,13)
+	FMOVQ 464(R24), F13
+	fmul(13,2,13)
+	fmul(13,13,13)
+	fcmgt(8,13,8)
+	and16b(1,1,8)
+	FMOVQ 64(R24), F13
+	bic(8,8,13)
 	FMOVQ 480(R24), F17
-	bit(17,15,2)
-	fcmgt(6,6,17)
-	FMOVQ 560(RSP), F15
-	fcmgt(17,0,15)
-	and16b(6,6,17)
-	orr(2,2,9)
-	FMOVQ 496(R24), F9
-	fmul(9,15,9)
-	fcmgt(9,0,9)
-	and16b(2,2,9)
-	orr(2,6,2)
-	fcmgt0(6,23)
-	fadd(9,24,22)
-	FMOVQ 512(RSP), F15
-	fmul(17,15,4)
+	bit(17,16,1)
+	fcmgt(5,5,17)
+	FMOVQ 544(RSP), F16
+	fcmgt(17,2,16)
+	and16b(5,5,17)
+	orr(1,1,8)
+	FMOVQ 496(R24), F8
+	fmul(8,16,8)
+	fcmgt(8,2,8)
+	and16b(1,1,8)
+	orr(1,5,1)
+	fcmgt0(5,23)
+	fadd(8,24,22)
+	FMOVQ 512(RSP), F16
+	fmul(17,16,3)
 	FMOVQ 64(RSP), F19
 	FMOVQ 176(R24), F23
 	fmul(19,19,23)
 	fmul(17,17,19)
 	FMOVQ 528(RSP), F19
-	fmul(9,19,9)
-	fcmgt(25,9,17)
-	bsl(25,9,17)
-	FMOVQ 160(R24), F9
-	fmul(0,0,9)
-	fcmgt(0,25,0)
-	and16b(0,6,0)
-	bic(0,2,0)
+	fmul(8,19,8)
+	PRFM 1792(R26), PLDL1KEEP
+	fcmgt(25,8,17)
+	bsl(25,8,17)
+	FMOVQ 160(R24), F8
+	fmul(2,2,8)
+	fcmgt(2,25,2)
+	and16b(2,5,2)
+	bic(1,1,2)
 	FMOVQ 512(R24), F2
-	fcmgt(2,2,5)
-	bic(0,0,2)
-	orr(0,20,0)
-	and16b(2,0,12)
+	fcmgt(2,2,6)
+	bic(1,1,2)
+	orr(1,20,1)
+	and16b(2,1,12)
 	FMOVQ F2, 2560(R20)
 	FMOVQ 256(RSP), F2
 	FMOVQ 528(R24), F5
 	fmul(5,2,5)
-	bsl(0,5,2)
-	FMOVQ F0, 2752(R20)
-	FMOVQ 480(RSP), F0
-	and16b(2,1,0)
+	bsl(1,5,2)
+	FMOVQ F1, 2752(R20)
+	FMOVQ 480(RSP), F1
+	and16b(2,0,1)
 	movi0(5)
 	smax(2,2,5)
 	MOVD stacks+56(FP), R16
@@ -16093,16 +16221,15 @@ end1_480:
 	smov(3,2,3)
 	ADD R3<<4, R16, R3
 	FMOVQ 0(R0), F6
-	FMOVQ 0(R1), F9
+	FMOVQ 0(R1), F8
 	FMOVQ 0(R2), F12
 	FMOVQ 0(R3), F17
-	PRFM 1792(R26), PLDL1KEEP
-	zip1(6,6,9)
-	zip1(9,12,17)
-	zip2d(6,6,9)
-	bic(6,6,11)
-	FMOVQ 112(R24), F9
-	fadd(6,6,9)
+	zip1(6,6,8)
+	zip1(8,12,17)
+	zip2d(6,6,8)
+	bic(6,6,10)
+	FMOVQ 112(R24), F8
+	fadd(6,6,8)
 	FMOVQ 1088(R20), F12
 	fmul(12,12,6)
 	FMOVQ 1152(R20), F17
@@ -16117,12 +16244,12 @@ end1_480:
 	fmul(28,28,6)
 	FMOVQ 1664(R20), F30
 	fmul(30,30,6)
-	FMOVQ 1728(R20), F10
-	fmul(10,10,6)
-	FMOVQ 1792(R20), F1
-	fmul(1,1,6)
+	FMOVQ 1728(R20), F13
+	fmul(13,13,6)
+	FMOVQ 1792(R20), F0
+	fmul(0,0,6)
 	FMOVQ 256(R19), F6
-	and16b(6,6,0)
+	and16b(6,6,1)
 	smax(6,6,5)
 	MOVD stacks+56(FP), R16
 	smov(0,6,0)
@@ -16134,109 +16261,109 @@ end1_480:
 	smov(3,6,3)
 	ADD R3<<4, R16, R3
 	FMOVQ 0(R0), F5
-	FMOVQ 0(R1), F0
-	FMOVQ 0(R2), F15
+	FMOVQ 0(R1), F1
+	FMOVQ 0(R2), F16
 	FMOVQ 0(R3), F23
-	zip1(0,5,0)
-	zip1(5,15,23)
-	zip2d(0,0,5)
-	bic(0,0,11)
-	fadd(0,0,9)
+	zip1(1,5,1)
+	zip1(5,16,23)
+	zip2d(1,1,5)
+	bic(1,1,10)
+	fadd(1,1,8)
 	FMOVQ 1280(R20), F5
-	fmul(5,5,0)
-	FMOVQ 1344(R20), F11
-	fmul(11,11,0)
-	FMOVQ 1408(R20), F15
-	fmul(15,15,0)
+	fmul(5,5,1)
+	FMOVQ 1344(R20), F10
+	fmul(10,10,1)
+	FMOVQ 1408(R20), F16
+	fmul(16,16,1)
 	FMOVQ 1856(R20), F23
-	fmul(23,23,0)
-	FMOVQ F6, 560(RSP)
+	fmul(23,23,1)
+	FMOVQ F6, 544(RSP)
 	FMOVQ 1920(R20), F6
-	fmul(6,6,0)
-	FMOVQ F2, 784(RSP)
+	fmul(6,6,1)
+	FMOVQ F2, 880(RSP)
 	FMOVQ 1984(R20), F2
-	fmul(2,2,0)
+	fmul(2,2,1)
 	FMOVQ F22, 736(RSP)
 	FMOVQ 2048(R20), F22
-	fmul(22,22,0)
-	FMOVQ F24, 912(RSP)
+	fmul(22,22,1)
+	FMOVQ F24, 784(RSP)
 	FMOVQ 2112(R20), F24
-	fmul(24,24,0)
-	FMOVQ F4, 928(RSP)
-	FMOVQ 2176(R20), F4
-	fmul(0,4,0)
-	fmul(4,21,3)
-	fmul(9,26,8)
-	fsub(4,4,9)
-	fmul(9,26,7)
-	FMOVQ F14, 768(RSP)
-	fmul(14,29,3)
-	fsub(9,9,14)
-	fmul(14,29,8)
-	FMOVQ F13, 832(RSP)
-	fmul(13,21,7)
-	fsub(13,14,13)
-	fmul(14,18,3)
-	fmul(19,16,8)
-	fsub(14,14,19)
-	fmul(19,16,7)
-	fmul(3,31,3)
-	fsub(3,19,3)
-	fmul(19,31,8)
-	fmul(8,18,7)
-	fsub(8,19,8)
+	fmul(24,24,1)
+	FMOVQ F3, 912(RSP)
+	FMOVQ 2176(R20), F3
+	fmul(1,3,1)
+	fmul(3,21,4)
+	fmul(8,26,9)
+	fsub(3,3,8)
+	fmul(8,26,7)
+	FMOVQ F15, 768(RSP)
+	fmul(15,29,4)
+	fsub(8,8,15)
+	fmul(15,29,9)
+	FMOVQ F11, 816(RSP)
+	fmul(11,21,7)
+	fsub(11,15,11)
+	fmul(15,18,4)
+	fmul(19,14,9)
+	fsub(15,15,19)
+	fmul(19,14,7)
+	fmul(4,31,4)
+	fsub(4,19,4)
+	fmul(19,31,9)
+	fmul(9,18,7)
+	fsub(9,19,9)
 	FMOVQ 448(R20), F19
 	fmul(7,21,19)
-	FMOVQ F15, 640(RSP)
-	FMOVQ 384(R20), F15
-	FMOVQ F20, 544(RSP)
-	fmul(20,26,15)
+	FMOVQ F16, 640(RSP)
+	FMOVQ 384(R20), F16
+	FMOVQ F20, 896(RSP)
+	fmul(20,26,16)
 	fsub(7,7,20)
 	FMOVQ 320(R20), F20
-	FMOVQ F7, 576(RSP)
+	FMOVQ F7, 928(RSP)
 	fmul(7,26,20)
-	FMOVQ F11, 432(RSP)
-	fmul(11,29,19)
-	fsub(7,7,11)
-	fmul(11,29,15)
+	FMOVQ F10, 432(RSP)
+	fmul(10,29,19)
+	fsub(7,7,10)
+	fmul(10,29,16)
 	FMOVQ F7, 416(RSP)
 	fmul(7,21,20)
-	fsub(7,11,7)
-	fmul(11,18,19)
+	fsub(7,10,7)
+	fmul(10,18,19)
 	FMOVQ F7, 464(RSP)
-	fmul(7,16,15)
-	fsub(7,11,7)
-	fmul(11,16,20)
+	fmul(7,14,16)
+	fsub(7,10,7)
+	fmul(10,14,20)
 	FMOVQ F7, 448(RSP)
 	fmul(7,31,19)
-	fsub(7,11,7)
-	fmul(11,31,15)
+	PRFM 2048(R26), PLDL1KEEP
+	fsub(7,10,7)
+	fmul(10,31,16)
 	FMOVQ F7, 752(RSP)
 	fmul(7,18,20)
-	fsub(7,11,7)
-	FMOVQ 640(R20), F11
+	fsub(7,10,7)
+	FMOVQ 640(R20), F10
 	FMOVQ F7, 608(RSP)
-	fmul(7,21,11)
+	fmul(7,21,10)
 	FMOVQ 576(R20), F19
-	fmul(15,26,19)
-	fsub(7,7,15)
-	FMOVQ 512(R20), F15
-	fmul(26,26,15)
+	fmul(16,26,19)
+	fsub(7,7,16)
+	FMOVQ 512(R20), F16
+	fmul(26,26,16)
 	FMOVQ F7, 720(RSP)
-	fmul(7,29,11)
+	fmul(7,29,10)
 	fsub(7,26,7)
 	fmul(26,29,19)
-	fmul(29,21,15)
+	fmul(29,21,16)
 	fsub(26,26,29)
-	fmul(29,18,11)
-	fmul(21,16,19)
+	fmul(29,18,10)
+	fmul(21,14,19)
 	fsub(21,29,21)
-	fmul(29,16,15)
-	fmul(16,31,11)
-	fsub(16,29,16)
+	fmul(29,14,16)
+	fmul(14,31,10)
+	fsub(14,29,14)
 	fmul(29,31,19)
-	fmul(31,18,15)
-	PRFM 2048(R26), PLDL1KEEP
+	fmul(31,18,16)
 	fsub(29,29,31)
 	FMOVQ 128(R20), F31
 	FMOVQ 3968(R20), F18
@@ -16244,17 +16371,17 @@ end1_480:
 	fmul(29,31,18)
 	FMOVQ F29, 800(RSP)
 	FMOVQ 192(R20), F29
-	FMOVQ F16, 688(RSP)
-	fmul(16,29,18)
-	FMOVQ F16, 704(RSP)
-	FMOVQ 256(R20), F16
-	fmul(18,16,18)
-	FMOVQ F18, 816(RSP)
+	FMOVQ F14, 576(RSP)
+	fmul(14,29,18)
+	FMOVQ F14, 688(RSP)
+	FMOVQ 256(R20), F14
+	fmul(18,14,18)
+	FMOVQ F18, 704(RSP)
 	FMOVQ 528(RSP), F18
 	fcmgt0(18,18)
-	FMOVQ F21, 896(RSP)
+	FMOVQ F21, 560(RSP)
 	FMOVQ 5120(R20), F21
-	FMOVQ F26, 848(RSP)
+	FMOVQ F26, 832(RSP)
 	FMOVQ 672(RSP), F26
 	bit(26,21,18)
 	fcmgt0(26,26)
@@ -16263,44 +16390,44 @@ end1_480:
 	FMOVQ 656(RSP), F7
 	bsl(18,21,7)
 	fcmgt0(7,18)
-	fmul(18,4,25)
-	fmul(21,9,30)
+	fmul(18,3,25)
+	fmul(21,8,30)
 	fadd(18,18,21)
-	fmul(21,13,10)
+	fmul(21,11,13)
 	fadd(18,18,21)
-	fmul(21,4,30)
+	fmul(21,3,30)
 	FMOVQ F7, 656(RSP)
-	fmul(7,9,27)
+	fmul(7,8,27)
 	fadd(7,21,7)
-	fmul(21,13,1)
+	fmul(21,11,0)
 	fadd(7,7,21)
-	fmul(21,4,10)
-	FMOVQ F26, 880(RSP)
-	fmul(26,9,1)
-	fadd(21,21,26)
-	fmul(26,13,28)
-	fadd(21,21,26)
-	fmul(26,14,23)
-	fmul(11,3,22)
-	fadd(11,26,11)
-	fmul(26,8,24)
-	fadd(11,11,26)
-	fmul(26,14,22)
-	fmul(19,3,6)
-	fadd(19,26,19)
+	fmul(21,3,13)
+	FMOVQ F26, 864(RSP)
 	fmul(26,8,0)
+	fadd(21,21,26)
+	fmul(26,11,28)
+	fadd(21,21,26)
+	fmul(26,15,23)
+	fmul(10,4,22)
+	fadd(10,26,10)
+	fmul(26,9,24)
+	fadd(10,10,26)
+	fmul(26,15,22)
+	fmul(19,4,6)
+	fadd(19,26,19)
+	fmul(26,9,1)
 	fadd(19,19,26)
-	fmul(26,14,24)
-	fmul(15,3,0)
-	fadd(15,26,15)
-	fmul(26,8,2)
-	fadd(15,15,26)
+	fmul(26,15,24)
+	fmul(16,4,1)
+	fadd(16,26,16)
+	fmul(26,9,2)
+	fadd(16,16,26)
 	fadd(26,12,5)
-	FMOVQ F5, 864(RSP)
+	FMOVQ F5, 848(RSP)
 	FMOVQ 432(RSP), F5
 	fadd(5,17,5)
 	FMOVQ F12, 944(RSP)
-	FMOVQ 544(RSP), F12
+	FMOVQ 896(RSP), F12
 	FMOVQ F17, 960(RSP)
 	FMOVQ 640(RSP), F17
 	fadd(17,12,17)
@@ -16309,67 +16436,67 @@ end1_480:
 	FMOVQ F5, 992(RSP)
 	fmul(5,29,5)
 	FMOVQ F17, 1008(RSP)
-	fmul(17,16,17)
+	fmul(17,14,17)
 	fmul(31,26,31)
 	fmul(29,5,29)
 	fadd(29,31,29)
-	fmul(31,17,16)
+	fmul(31,17,14)
 	fadd(29,29,31)
-	fmul(4,18,4)
-	fmul(9,7,9)
-	fadd(4,4,9)
-	fmul(9,21,13)
-	fadd(4,4,9)
-	fadd(4,29,4)
-	fmul(9,11,14)
-	fmul(3,19,3)
-	fadd(3,9,3)
-	fmul(8,15,8)
+	fmul(3,18,3)
+	fmul(8,7,8)
 	fadd(3,3,8)
-	fadd(3,4,3)
-	fadd(4,18,11)
+	fmul(8,21,11)
+	fadd(3,3,8)
+	fadd(3,29,3)
+	fmul(8,10,15)
+	fmul(4,19,4)
+	fadd(4,8,4)
+	fmul(8,16,9)
+	fadd(4,4,8)
+	fadd(3,3,4)
+	fadd(4,18,10)
 	fadd(8,7,19)
-	fadd(9,21,15)
-	fmul(13,4,20)
-	FMOVQ 384(R20), F14
-	fmul(29,8,14)
-	fadd(13,13,29)
+	fadd(9,21,16)
+	fmul(11,4,20)
+	FMOVQ 384(R20), F15
+	fmul(29,8,15)
+	PRFM 2304(R26), PLDL1KEEP
+	fadd(11,11,29)
 	FMOVQ 448(R20), F29
 	fmul(31,9,29)
-	fadd(13,13,31)
+	fadd(11,11,31)
 	fadd(31,25,23)
-	fadd(16,27,6)
-	FMOVQ F15, 1024(RSP)
-	fadd(15,28,2)
+	fadd(14,27,6)
+	FMOVQ F16, 1024(RSP)
+	fadd(16,28,2)
 	FMOVQ F19, 1040(RSP)
 	fadd(19,30,22)
-	FMOVQ F11, 1056(RSP)
-	fadd(11,10,24)
+	FMOVQ F10, 1056(RSP)
+	fadd(10,13,24)
 	FMOVQ F21, 1072(RSP)
-	fadd(21,1,0)
+	fadd(21,0,1)
 	FMOVQ F7, 1088(RSP)
 	fmul(7,20,31)
 	FMOVQ F18, 1104(RSP)
-	fmul(18,14,19)
+	fmul(18,15,19)
 	fadd(7,7,18)
-	fmul(18,29,11)
+	fmul(18,29,10)
 	fadd(7,7,18)
 	fmul(18,20,19)
 	FMOVQ F17, 1120(RSP)
-	fmul(17,14,16)
+	fmul(17,15,14)
 	fadd(17,18,17)
 	fmul(18,29,21)
 	fadd(17,17,18)
-	PRFM 2304(R26), PLDL1KEEP
-	fmul(18,20,11)
+	fmul(18,20,10)
 	FMOVQ F5, 1136(RSP)
-	fmul(5,14,21)
+	fmul(5,15,21)
 	fadd(5,18,5)
-	fmul(18,29,15)
+	fmul(18,29,16)
 	fadd(5,5,18)
 	fmul(18,7,20)
 	FMOVQ F26, 1152(RSP)
-	fmul(26,17,14)
+	fmul(26,17,15)
 	fadd(18,18,26)
 	fmul(26,5,29)
 	fadd(18,18,26)
@@ -16394,19 +16521,19 @@ end1_480:
 	FMOVQ F5, 1232(RSP)
 	fmul(5,29,19)
 	fadd(5,17,5)
-	fmul(17,8,11)
+	fmul(17,8,10)
 	fadd(5,5,17)
 	fmul(17,26,19)
 	FMOVQ F7, 1248(RSP)
-	fmul(7,29,16)
+	fmul(7,29,14)
 	fadd(7,17,7)
 	fmul(17,8,21)
 	fadd(7,7,17)
-	fmul(17,26,11)
+	fmul(17,26,10)
 	FMOVQ F21, 1264(RSP)
 	fmul(21,29,21)
 	fadd(17,17,21)
-	fmul(21,8,15)
+	fmul(21,8,16)
 	fadd(17,17,21)
 	fmul(21,5,26)
 	FMOVQ F7, 1280(RSP)
@@ -16425,10 +16552,10 @@ end1_480:
 	fcmgt0(5,17)
 	fadd(12,25,27)
 	fadd(12,12,28)
-	FMOVQ 832(RSP), F21
+	FMOVQ 816(RSP), F21
 	fmul(12,12,21)
 	bsl(5,17,12)
-	FMOVQ 864(RSP), F12
+	FMOVQ 848(RSP), F12
 	FMOVQ 432(RSP), F17
 	fcmgt(21,12,17)
 	bsl(21,12,17)
@@ -16438,117 +16565,117 @@ end1_480:
 	fcmgt0(12,17)
 	fadd(21,23,6)
 	fadd(21,21,2)
-	FMOVQ F15, 640(RSP)
-	FMOVQ 768(RSP), F15
-	fmul(15,21,15)
-	bsl(12,17,15)
+	FMOVQ F16, 640(RSP)
+	FMOVQ 768(RSP), F16
+	fmul(16,21,16)
+	bsl(12,17,16)
 	fadd(5,5,12)
 	FMOVQ 5184(R20), F12
-	fmul(15,13,12)
+	fmul(16,11,12)
 	FMOVQ 5248(R20), F17
 	fmul(21,4,17)
-	fadd(15,15,21)
-	fadd(15,3,15)
+	fadd(16,16,21)
+	fadd(16,3,16)
 	fmul(21,18,12)
-	FMOVQ F16, 768(RSP)
-	fmul(16,9,17)
-	fadd(16,21,16)
-	fadd(16,13,16)
+	FMOVQ F14, 768(RSP)
+	fmul(14,9,17)
+	fadd(14,21,14)
+	PRFM 2560(R26), PLDL1KEEP
+	fadd(14,11,14)
 	fmul(21,9,12)
-	FMOVQ F11, 432(RSP)
-	fmul(11,7,17)
-	fadd(11,21,11)
-	fadd(11,4,11)
-	fmul(21,12,16)
-	fadd(21,15,21)
-	fmul(17,17,11)
+	FMOVQ F10, 432(RSP)
+	fmul(10,7,17)
+	fadd(10,21,10)
+	fadd(10,4,10)
+	fmul(21,12,14)
+	fadd(21,16,21)
+	fmul(17,17,10)
 	fadd(17,21,17)
 	FMOVQ 544(R24), F21
 	fmul(17,17,21)
 	FMOVQ 5504(R20), F12
-	fmul(16,12,16)
-	fadd(15,15,16)
+	fmul(14,12,14)
+	fadd(14,16,14)
 	FMOVQ 5568(R20), F16
-	fmul(11,16,11)
-	fadd(11,15,11)
-	fmul(15,13,12)
-	PRFM 2560(R26), PLDL1KEEP
-	FMOVQ F19, 864(RSP)
+	fmul(10,16,10)
+	fadd(10,14,10)
+	fmul(14,11,12)
+	FMOVQ F19, 848(RSP)
 	fmul(19,4,16)
-	fadd(15,15,19)
-	fadd(15,3,15)
+	fadd(14,14,19)
+	fadd(14,3,14)
 	fmul(18,18,12)
 	fmul(19,9,16)
 	fadd(18,18,19)
-	fadd(13,13,18)
+	fadd(11,11,18)
 	fmul(9,9,12)
 	fmul(7,7,16)
 	fadd(7,9,7)
 	fadd(4,4,7)
-	fmul(7,12,13)
-	fadd(7,15,7)
+	fmul(7,12,11)
+	fadd(7,14,7)
 	fmul(4,16,4)
 	fadd(4,7,4)
 	fmul(4,4,21)
 	FMOVQ F17, 5632(R20)
-	FMOVQ F11, 5696(R20)
+	FMOVQ F10, 5696(R20)
 	FMOVQ F4, 5760(R20)
 	FMOVQ 112(R24), F7
 	fdiv(9,7,17)
-	FMOVQ 192(R24), F13
-	fcmgt(15,17,13)
-	and16b(9,9,15)
-	FMOVQ 560(R24), F15
-	fmul(5,5,15)
-	fcmgt(15,17,5)
-	FMOVQ 880(RSP), F17
-	and16b(17,17,15)
+	FMOVQ 192(R24), F11
+	fcmgt(14,17,11)
+	and16b(9,9,14)
+	FMOVQ 560(R24), F14
+	fmul(5,5,14)
+	fcmgt(14,17,5)
+	FMOVQ 864(RSP), F17
+	and16b(17,17,14)
 	and16b(17,9,17)
 	fneg(18,17)
-	fmul(17,11,17)
-	fmul(11,17,11)
-	fsub(11,4,11)
-	fdiv(19,7,11)
-	fcmgt(11,11,13)
-	and16b(11,19,11)
+	fmul(17,10,17)
+	fmul(10,17,10)
+	fsub(10,4,10)
+	fdiv(19,7,10)
+	fcmgt(10,10,11)
+	and16b(10,19,10)
 	fcmgt(5,4,5)
 	FMOVQ 656(RSP), F19
 	and16b(19,19,5)
-	and16b(11,11,19)
-	fmul(19,17,11)
+	and16b(10,10,19)
+	fmul(19,17,10)
 	fmul(17,19,17)
 	fsub(17,18,17)
-	fneg(11,11)
+	fneg(10,10)
 	fneg(17,17)
 	fneg(18,19)
-	fneg(11,11)
+	fneg(10,10)
 	FMOVQ F17, 5824(R20)
 	FMOVQ F18, 5888(R20)
-	FMOVQ F11, 5952(R20)
-	and16b(9,9,15)
-	fdiv(11,7,4)
-	fcmgt(4,4,13)
-	and16b(4,11,4)
+	FMOVQ F10, 5952(R20)
+	and16b(9,9,14)
+	fdiv(10,7,4)
+	fcmgt(4,4,11)
+	and16b(4,10,4)
 	and16b(4,4,5)
 	FMOVQ F9, 4992(R20)
 	FMOVQ F4, 5312(R20)
-	FMOVQ 576(RSP), F4
+	FMOVQ 928(RSP), F4
 	fmul(5,4,25)
 	FMOVQ 416(RSP), F9
-	fmul(11,9,30)
-	fadd(5,5,11)
-	FMOVQ 464(RSP), F11
-	fmul(15,11,10)
-	fadd(5,5,15)
-	fmul(15,4,30)
+	fmul(10,9,30)
+	fadd(5,5,10)
+	FMOVQ 464(RSP), F10
+	fmul(14,10,13)
+	fadd(5,5,14)
+	fmul(14,4,30)
 	fmul(17,9,27)
-	fadd(15,15,17)
-	fmul(17,11,1)
-	fadd(15,15,17)
-	fmul(17,4,10)
-	fmul(18,9,1)
+	fadd(14,14,17)
+	fmul(17,10,0)
+	fadd(14,14,17)
+	fmul(17,4,13)
+	fmul(18,9,0)
 	fadd(17,17,18)
-	fmul(18,11,28)
+	fmul(18,10,28)
 	fadd(17,17,18)
 	FMOVQ 448(RSP), F18
 	fmul(19,18,23)
@@ -16557,99 +16684,99 @@ end1_480:
 	fadd(16,19,16)
 	FMOVQ 608(RSP), F19
 	fmul(12,19,24)
+	PRFM 5632(R26), PLDL1KEEP
 	fadd(12,16,12)
 	fmul(16,18,22)
 	FMOVQ F3, 656(RSP)
 	fmul(3,21,6)
 	fadd(3,16,3)
-	fmul(16,19,0)
+	fmul(16,19,1)
 	fadd(3,3,16)
 	fmul(16,18,24)
-	fmul(13,21,0)
-	fadd(13,16,13)
+	fmul(11,21,1)
+	fadd(11,16,11)
 	fmul(16,19,2)
-	fadd(13,13,16)
+	fadd(11,11,16)
 	FMOVQ 976(RSP), F16
 	fmul(7,20,16)
 	FMOVQ 992(RSP), F16
-	fmul(16,14,16)
-	FMOVQ F31, 880(RSP)
+	fmul(16,15,16)
+	FMOVQ F31, 864(RSP)
 	FMOVQ 448(R20), F31
-	FMOVQ F2, 832(RSP)
+	FMOVQ F2, 816(RSP)
 	FMOVQ 1008(RSP), F2
 	fmul(2,31,2)
-	PRFM 5632(R26), PLDL1KEEP
 	fmul(20,7,20)
-	fmul(14,16,14)
-	fadd(14,20,14)
+	fmul(15,16,15)
+	fadd(15,20,15)
 	fmul(20,2,31)
-	fadd(14,14,20)
+	fadd(15,15,20)
 	fmul(20,5,4)
-	fmul(9,15,9)
+	fmul(9,14,9)
 	fadd(9,20,9)
-	fmul(20,17,11)
+	fmul(20,17,10)
 	fadd(9,9,20)
-	fadd(9,14,9)
-	fmul(14,12,18)
+	fadd(9,15,9)
+	fmul(15,12,18)
 	fmul(20,3,21)
-	fadd(14,14,20)
-	fmul(20,13,19)
-	fadd(14,14,20)
-	fadd(9,9,14)
+	fadd(15,15,20)
+	fmul(20,11,19)
+	fadd(15,15,20)
+	fadd(9,9,15)
 	fmul(7,7,26)
-	fmul(14,16,29)
-	fadd(7,7,14)
+	fmul(15,16,29)
+	fadd(7,7,15)
 	fmul(2,2,8)
 	fadd(2,7,2)
 	FMOVQ 720(RSP), F7
-	fmul(14,5,7)
+	fmul(15,5,7)
 	FMOVQ 672(RSP), F16
-	fmul(20,15,16)
-	fadd(14,14,20)
-	FMOVQ 848(RSP), F20
+	fmul(20,14,16)
+	fadd(15,15,20)
+	FMOVQ 832(RSP), F20
 	fmul(19,17,20)
-	fadd(14,14,19)
-	fadd(2,2,14)
-	FMOVQ 896(RSP), F14
-	fmul(19,12,14)
-	FMOVQ 688(RSP), F21
+	fadd(15,15,19)
+	fadd(2,2,15)
+	FMOVQ 560(RSP), F15
+	fmul(19,12,15)
+	FMOVQ 576(RSP), F21
 	fmul(18,3,21)
 	fadd(18,19,18)
 	FMOVQ 592(RSP), F19
-	fmul(11,13,19)
-	fadd(11,18,11)
-	fadd(2,2,11)
-	fmul(11,7,25)
+	fmul(10,11,19)
+	fadd(10,18,10)
+	fadd(2,2,10)
+	fmul(10,7,25)
 	fmul(18,16,30)
-	fadd(11,11,18)
-	fmul(18,20,10)
-	fadd(11,11,18)
+	fadd(10,10,18)
+	fmul(18,20,13)
+	fadd(10,10,18)
 	fmul(18,7,30)
 	fmul(25,16,27)
 	fadd(18,18,25)
-	fmul(25,20,1)
+	fmul(25,20,0)
 	fadd(18,18,25)
-	fmul(10,7,10)
-	fmul(1,16,1)
-	fadd(1,10,1)
-	fmul(10,20,28)
-	fadd(1,1,10)
-	fmul(10,14,23)
+	fmul(13,7,13)
+	fmul(0,16,0)
+	fadd(0,13,0)
+	fmul(13,20,28)
+	fadd(0,0,13)
+	fmul(13,15,23)
 	fmul(23,21,22)
-	fadd(10,10,23)
+	fadd(13,13,23)
 	fmul(23,19,24)
-	fadd(10,10,23)
-	fmul(22,14,22)
+	fadd(13,13,23)
+	fmul(22,15,22)
 	fmul(6,21,6)
 	fadd(6,22,6)
-	fmul(22,19,0)
+	fmul(22,19,1)
 	fadd(6,6,22)
-	fmul(22,14,24)
-	fmul(0,21,0)
-	fadd(0,22,0)
-	FMOVQ 832(RSP), F22
+	fmul(22,15,24)
+	fmul(1,21,1)
+	fadd(1,22,1)
+	FMOVQ 816(RSP), F22
 	fmul(22,19,22)
-	fadd(0,0,22)
+	fadd(1,1,22)
 	FMOVQ 976(RSP), F22
 	fmul(22,26,22)
 	FMOVQ 992(RSP), F23
@@ -16661,64 +16788,64 @@ end1_480:
 	fadd(22,22,23)
 	fmul(23,24,8)
 	fadd(22,22,23)
-	fmul(23,11,7)
+	fmul(23,10,7)
 	fmul(24,18,16)
+	PRFM 5888(R26), PLDL1KEEP
 	fadd(23,23,24)
-	fmul(24,1,20)
+	fmul(24,0,20)
 	fadd(23,23,24)
 	fadd(22,22,23)
-	fmul(23,10,14)
+	fmul(23,13,15)
 	fmul(24,6,21)
 	fadd(23,23,24)
-	fmul(24,0,19)
+	fmul(24,1,19)
 	fadd(23,23,24)
 	fadd(22,22,23)
 	fadd(5,5,12)
-	fadd(3,15,3)
-	PRFM 5888(R26), PLDL1KEEP
-	fadd(12,17,13)
-	FMOVQ 800(RSP), F13
-	fmul(15,5,13)
-	FMOVQ 704(RSP), F17
+	fadd(3,14,3)
+	fadd(11,17,11)
+	FMOVQ 800(RSP), F12
+	fmul(14,5,12)
+	FMOVQ 688(RSP), F17
 	fmul(23,3,17)
-	fadd(15,15,23)
-	FMOVQ 816(RSP), F23
-	fmul(24,12,23)
-	fadd(15,15,24)
-	fadd(10,11,10)
+	fadd(14,14,23)
+	FMOVQ 704(RSP), F23
+	fmul(24,11,23)
+	fadd(14,14,24)
+	fadd(10,10,13)
 	fadd(6,18,6)
-	fadd(0,1,0)
-	fmul(1,10,13)
-	fmul(11,6,17)
-	fadd(1,1,11)
-	fmul(11,0,23)
-	fadd(1,1,11)
-	FMOVQ 880(RSP), F11
-	fmul(11,13,11)
-	FMOVQ 864(RSP), F18
+	fadd(0,0,1)
+	fmul(1,10,12)
+	fmul(13,6,17)
+	fadd(1,1,13)
+	fmul(13,0,23)
+	fadd(1,1,13)
+	FMOVQ 864(RSP), F13
+	fmul(13,12,13)
+	FMOVQ 848(RSP), F18
 	fmul(24,17,18)
-	fadd(11,11,24)
+	fadd(13,13,24)
 	FMOVQ 432(RSP), F24
 	fmul(25,23,24)
-	fadd(11,11,25)
-	fmul(18,13,18)
+	fadd(13,13,25)
+	fmul(18,12,18)
 	FMOVQ 768(RSP), F25
 	fmul(25,17,25)
 	fadd(18,18,25)
 	FMOVQ 1264(RSP), F25
 	fmul(27,23,25)
 	fadd(18,18,27)
-	fmul(24,13,24)
+	fmul(24,12,24)
 	fmul(25,17,25)
 	fadd(24,24,25)
 	FMOVQ 640(RSP), F25
 	fmul(25,23,25)
 	fadd(24,24,25)
-	fmul(11,11,13)
+	fmul(13,13,12)
 	fmul(18,18,17)
-	fadd(11,11,18)
+	fadd(13,13,18)
 	fmul(18,24,23)
-	fadd(11,11,18)
+	fadd(13,13,18)
 	fadd(18,9,22)
 	FMOVQ 144(R24), F24
 	fmul(18,18,24)
@@ -16736,8 +16863,8 @@ end1_480:
 	fsqrt(25,25)
 	fadd(25,25,24)
 	fmul(18,25,18)
-	fcmgt(25,18,11)
-	bsl(25,18,11)
+	fcmgt(25,18,13)
+	bsl(25,18,13)
 	fdiv(18,24,25)
 	fcmgt(28,25,27)
 	and16b(18,18,28)
@@ -16746,7 +16873,7 @@ end1_480:
 	fmul(18,25,18)
 	fadd(9,9,18)
 	fadd(22,22,18)
-	fadd(11,11,18)
+	fadd(13,13,18)
 	fdiv(18,24,9)
 	fcmgt(9,9,27)
 	and16b(9,18,9)
@@ -16754,54 +16881,54 @@ end1_480:
 	fmul(25,2,9)
 	fmul(28,25,2)
 	fsub(22,22,28)
-	fmul(9,15,9)
+	fmul(9,14,9)
 	fmul(2,9,2)
 	fsub(1,1,2)
-	fmul(2,9,15)
-	fsub(2,11,2)
-	fdiv(11,24,22)
-	fcmgt(15,22,27)
-	and16b(11,11,15)
-	fmul(15,25,11)
-	fmul(22,15,25)
+	fmul(2,9,14)
+	fsub(2,13,2)
+	fdiv(13,24,22)
+	fcmgt(14,22,27)
+	and16b(13,13,14)
+	fmul(14,25,13)
+	fmul(22,14,25)
 	fsub(18,18,22)
-	fneg(22,11)
-	fmul(11,1,11)
-	fmul(25,11,25)
+	PRFM 4096(R26), PLDL1KEEP
+	fneg(22,13)
+	fmul(13,1,13)
+	fmul(25,13,25)
 	fsub(9,9,25)
-	fmul(1,11,1)
+	fmul(1,13,1)
 	fsub(1,2,1)
 	fdiv(2,24,1)
 	fcmgt(1,1,27)
 	and16b(1,2,1)
-	PRFM 4096(R26), PLDL1KEEP
 	fmul(2,9,1)
 	fmul(25,2,9)
 	fsub(18,18,25)
-	fmul(25,11,1)
+	fmul(25,13,1)
 	fmul(9,25,9)
-	fsub(9,15,9)
-	fmul(11,25,11)
-	fsub(11,22,11)
+	fsub(9,14,9)
+	fmul(13,25,13)
+	fsub(13,22,13)
 	fneg(1,1)
-	fneg(15,18)
+	fneg(14,18)
 	fneg(9,9)
-	fneg(11,11)
+	fneg(13,13)
 	fneg(2,2)
 	fneg(18,25)
 	fneg(1,1)
-	FMOVQ F15, 4032(R20)
+	FMOVQ F14, 4032(R20)
 	FMOVQ F9, 4096(R20)
-	FMOVQ F11, 4160(R20)
+	FMOVQ F13, 4160(R20)
 	FMOVQ F2, 4224(R20)
 	FMOVQ F18, 4288(R20)
 	FMOVQ F1, 4352(R20)
 	FMOVQ 1152(RSP), F1
 	FMOVQ 320(R20), F2
 	fmul(9,1,2)
-	FMOVQ 1136(RSP), F11
-	FMOVQ 384(R20), F15
-	fmul(18,11,15)
+	FMOVQ 1136(RSP), F13
+	FMOVQ 384(R20), F14
+	fmul(18,13,14)
 	fadd(9,9,18)
 	FMOVQ 1120(RSP), F18
 	fmul(22,18,31)
@@ -16830,20 +16957,20 @@ end1_480:
 	fadd(23,24,23)
 	fadd(4,4,23)
 	fmul(23,5,2)
-	fmul(24,3,15)
+	fmul(24,3,14)
 	fadd(23,23,24)
-	fmul(24,12,31)
+	fmul(24,11,31)
 	fadd(23,23,24)
 	fmul(5,5,26)
 	fmul(3,3,29)
 	fadd(3,5,3)
-	fmul(5,12,8)
+	fmul(5,11,8)
 	fadd(3,3,5)
 	FMOVQ F4, 4416(R20)
 	FMOVQ F23, 4480(R20)
 	FMOVQ F3, 4544(R20)
 	fmul(1,1,26)
-	fmul(3,11,29)
+	fmul(3,13,29)
 	fadd(1,1,3)
 	fmul(3,18,8)
 	fadd(1,1,3)
@@ -16853,14 +16980,14 @@ end1_480:
 	fmul(4,28,20)
 	fadd(3,3,4)
 	fadd(1,1,3)
-	fmul(3,9,14)
+	fmul(3,9,15)
 	fmul(4,27,21)
 	fadd(3,3,4)
 	fmul(4,30,19)
 	fadd(3,3,4)
 	fadd(1,1,3)
 	fmul(3,10,2)
-	fmul(4,6,15)
+	fmul(4,6,14)
 	fadd(3,3,4)
 	fmul(4,0,31)
 	fadd(3,3,4)
@@ -16871,19 +16998,19 @@ end1_480:
 	fadd(0,4,0)
 	FMOVQ F1, 4608(R20)
 	FMOVQ F3, 4672(R20)
+	PRFM 4352(R26), PLDL1KEEP
 	FMOVQ F0, 4736(R20)
 	FMOVQ 1168(RSP), F0
-	fmul(0,0,13)
+	fmul(0,0,12)
 	FMOVQ 1184(RSP), F1
 	fmul(1,1,17)
 	fadd(0,0,1)
 	FMOVQ 1200(RSP), F1
-	FMOVQ 816(RSP), F3
+	FMOVQ 704(RSP), F3
 	fmul(1,1,3)
 	fadd(0,0,1)
 	FMOVQ 1248(RSP), F1
-	fmul(1,1,13)
-	PRFM 4352(R26), PLDL1KEEP
+	fmul(1,1,12)
 	FMOVQ 1216(RSP), F4
 	fmul(4,4,17)
 	fadd(1,1,4)
@@ -16891,7 +17018,7 @@ end1_480:
 	fmul(4,4,3)
 	fadd(1,1,4)
 	FMOVQ 1312(RSP), F4
-	fmul(4,4,13)
+	fmul(4,4,12)
 	FMOVQ 1280(RSP), F5
 	fmul(5,5,17)
 	fadd(4,4,5)
@@ -16901,7 +17028,7 @@ end1_480:
 	FMOVQ F0, 4800(R20)
 	FMOVQ F1, 4864(R20)
 	FMOVQ F3, 4928(R20)
-	FMOVQ 928(RSP), F0
+	FMOVQ 912(RSP), F0
 	FMOVQ 176(R24), F1
 	fmul(1,0,1)
 	FMOVQ 656(RSP), F3
@@ -16921,7 +17048,7 @@ end1_480:
 	fabs(10,4)
 	fcmlt0(4,4)
 	FMOVQ 736(RSP), F11
-	FMOVQ 912(RSP), F12
+	FMOVQ 784(RSP), F12
 	bsl(4,11,12)
 	FMOVQ 112(R24), F11
 	fdiv(12,11,4)
@@ -16950,7 +17077,7 @@ end1_480:
 	FMOVQ 624(RSP), F0
 	FMOVQ F0, 3776(R20)
 	MOVD velocities+48(FP), R16
-	FMOVQ 784(RSP), F0
+	FMOVQ 880(RSP), F0
 	smov(0,0,0)
 	ADD R0<<5, R16, R0
 	smov(1,0,1)
@@ -16964,11 +17091,11 @@ end1_480:
 	FLDPQ 0(R2), (F10, F11)
 	FLDPQ 0(R3), (F12, F13)
 	zip1(0,3,6)
-	zip1(14,10,12)
+	zip1(15,10,12)
 	zip2(3,3,6)
 	zip2(6,10,12)
-	zip1d(10,0,14)
-	zip2d(0,0,14)
+	zip1d(10,0,15)
+	zip2d(0,0,15)
 	zip1d(3,3,6)
 	zip1(6,4,9)
 	zip1(12,11,13)
@@ -16978,7 +17105,7 @@ end1_480:
 	zip2d(6,6,12)
 	zip1d(4,4,9)
 	MOVD velocities+48(FP), R16
-	FMOVQ 560(RSP), F9
+	FMOVQ 544(RSP), F9
 	smov(0,9,0)
 	ADD R0<<5, R16, R0
 	smov(1,9,1)
@@ -16988,23 +17115,23 @@ end1_480:
 	smov(3,9,3)
 	ADD R3<<5, R16, R3
 	FLDPQ 0(R0), (F12, F13)
-	FLDPQ 0(R1), (F14, F16)
+	FLDPQ 0(R1), (F15, F16)
 	FLDPQ 0(R2), (F17, F18)
 	FLDPQ 0(R3), (F19, F20)
-	zip1(9,12,14)
+	zip1(9,12,15)
 	zip1(21,17,19)
-	zip2(12,12,14)
-	zip2(14,17,19)
+	zip2(12,12,15)
+	zip2(15,17,19)
 	zip1d(17,9,21)
+	PRFM 4608(R26), PLDL1KEEP
 	zip2d(9,9,21)
-	zip1d(12,12,14)
-	zip1(14,13,16)
+	zip1d(12,12,15)
+	zip1(15,13,16)
 	zip1(19,18,20)
 	zip2(13,13,16)
-	PRFM 4608(R26), PLDL1KEEP
 	zip2(16,18,20)
-	zip1d(18,14,19)
-	zip2d(14,14,19)
+	zip1d(18,15,19)
+	zip2d(15,15,19)
 	zip1d(13,13,16)
 	FMOVQ 5120(R20), F16
 	FMOVQ 5184(R20), F19
@@ -17024,7 +17151,7 @@ end1_480:
 	fmul(20,7,20)
 	FMOVQ 3072(R20), F23
 	fmul(24,2,23)
-	fmul(25,15,23)
+	fmul(25,14,23)
 	fmul(23,31,23)
 	FMOVQ 3136(R20), F27
 	fmul(28,27,26)
@@ -17056,19 +17183,19 @@ end1_480:
 	fsub(13,28,13)
 	fmul(28,30,21)
 	FMOVQ 896(R20), F30
-	FMOVQ F14, 560(RSP)
-	fmul(14,30,20)
-	fsub(14,28,14)
+	FMOVQ F15, 544(RSP)
+	fmul(15,30,20)
+	fsub(15,28,15)
 	fmul(28,30,22)
 	fmul(27,27,21)
 	fsub(27,28,27)
 	fmul(2,2,19)
-	fmul(15,15,19)
+	fmul(14,14,19)
 	fmul(19,31,19)
 	fmul(26,16,26)
 	fadd(2,2,26)
 	fmul(26,16,29)
-	fadd(15,15,26)
+	fadd(14,14,26)
 	fmul(8,16,8)
 	fadd(8,19,8)
 	FMOVQ 3200(R20), F16
@@ -17077,56 +17204,56 @@ end1_480:
 	fmul(1,16,1)
 	fadd(1,2,1)
 	fmul(2,16,5)
-	fadd(2,15,2)
+	fadd(2,14,2)
 	fmul(5,16,7)
 	fadd(5,8,5)
 	fadd(7,24,1)
 	fadd(8,25,2)
-	fadd(15,23,5)
+	fadd(14,23,5)
 	fadd(1,13,1)
-	fadd(2,14,2)
+	fadd(2,15,2)
 	fadd(5,27,5)
 	FMOVQ 1088(R20), F13
 	fmul(13,21,13)
-	FMOVQ 1152(R20), F14
-	fmul(14,22,14)
+	FMOVQ 1152(R20), F15
+	fmul(15,22,15)
 	FMOVQ 1216(R20), F16
 	fmul(16,20,16)
 	fsub(10,10,13)
-	fsub(0,0,14)
+	fsub(0,0,15)
 	fsub(3,3,16)
 	FMOVQ 1280(R20), F13
 	fmul(13,21,13)
-	FMOVQ 1344(R20), F14
-	fmul(14,22,14)
+	FMOVQ 1344(R20), F15
+	fmul(15,22,15)
 	FMOVQ 1408(R20), F16
 	fmul(16,20,16)
 	fadd(13,17,13)
-	fadd(9,9,14)
+	fadd(9,9,15)
 	fadd(12,12,16)
 	PRFM 3584(R26), PLDL1KEEP
-	FMOVQ 1472(R20), F14
-	fmul(14,7,14)
+	FMOVQ 1472(R20), F15
+	fmul(15,7,15)
 	FMOVQ 1664(R20), F16
 	fmul(17,8,16)
-	fadd(14,14,17)
+	fadd(15,15,17)
 	FMOVQ 1728(R20), F17
-	fmul(19,15,17)
-	fadd(14,14,19)
+	fmul(19,14,17)
+	fadd(15,15,19)
 	fmul(16,7,16)
 	FMOVQ 1536(R20), F19
 	fmul(19,8,19)
 	fadd(16,16,19)
 	FMOVQ 1792(R20), F19
-	fmul(20,15,19)
+	fmul(20,14,19)
 	fadd(16,16,20)
 	fmul(7,7,17)
 	fmul(8,8,19)
 	fadd(7,7,8)
 	FMOVQ 1600(R20), F8
-	fmul(8,15,8)
+	fmul(8,14,8)
 	fadd(7,7,8)
-	fsub(8,11,14)
+	fsub(8,11,15)
 	fsub(6,6,16)
 	fsub(4,4,7)
 	FMOVQ 1856(R20), F7
@@ -17151,7 +17278,7 @@ end1_480:
 	fmul(2,5,2)
 	fadd(1,1,2)
 	fadd(2,18,7)
-	FMOVQ 560(RSP), F5
+	FMOVQ 544(RSP), F5
 	fadd(5,5,11)
 	FMOVQ 528(RSP), F7
 	fadd(1,7,1)
@@ -32029,10 +32156,10 @@ next:
 	zip2d(12,14,15)
 	zip1d(14,7,8)
 	zip2d(7,7,8)
-	PRFM 256(R26), PLDL1KEEP
 	FMOVQ 0(R19), F8
 	and16b(15,8,0)
 	smax(15,15,2)
+	PRFM 256(R26), PLDL1KEEP
 	FMOVQ 48(R24), F16
 	mul4s(15,15,16)
 	MOVD manifolds+24(FP), R16
@@ -32124,11 +32251,11 @@ next:
 	fadd(30,25,23)
 	fadd(24,24,27)
 	fsub(23,25,23)
-	PRFM 512(R26), PLDL1KEEP
 	fadd(25,29,31)
 	fsub(25,9,25)
 	FMOVQ 0(R8), F27
 	FMOVQ 0(R9), F29
+	PRFM 512(R26), PLDL1KEEP
 	FMOVQ 0(R10), F31
 	FMOVQ F17, 464(RSP)
 	FMOVQ 0(R11), F17
@@ -32216,12 +32343,12 @@ next:
 	fmul(14,19,7)
 	fadd(11,11,14)
 	fadd(3,3,11)
-	PRFM 768(R26), PLDL1KEEP
 	fsub(5,5,29)
 	fsub(11,12,31)
 	fsub(7,7,6)
 	FMOVQ 32(R8), F12
 	FMOVQ 32(R9), F14
+	PRFM 768(R26), PLDL1KEEP
 	FMOVQ 32(R10), F18
 	FMOVQ 32(R11), F2
 	zip1(9,12,14)
@@ -32303,7 +32430,6 @@ next:
 	bsl(13,17,3)
 	fcmgt(14,1,2)
 	bsl(14,2,1)
-	PRFM 1024(R26), PLDL1KEEP
 	fcmgt(15,14,13)
 	bsl(15,13,14)
 	fsub(13,5,27)
@@ -32311,6 +32437,7 @@ next:
 	fsub(16,7,8)
 	fmul(13,13,13)
 	fmul(14,14,14)
+	PRFM 1024(R26), PLDL1KEEP
 	fadd(13,13,14)
 	fmul(14,16,16)
 	fadd(13,13,14)
@@ -32381,24 +32508,23 @@ next:
 	zip2d(15,26,15)
 	FMOVQ 32(R0), F26
 	FMOVQ 32(R1), F30
-	FMOVQ F28, 736(RSP)
-	FMOVQ 32(R2), F28
-	FMOVQ F3, 752(RSP)
-	FMOVQ 32(R3), F3
-	FMOVQ F17, 624(RSP)
-	zip1(17,26,30)
-	zip1(23,28,3)
+	FMOVQ F3, 736(RSP)
+	FMOVQ 32(R2), F3
+	FMOVQ F17, 752(RSP)
+	FMOVQ 32(R3), F17
+	FMOVQ F28, 624(RSP)
+	zip1(28,26,30)
+	zip1(23,3,17)
 	zip2(26,26,30)
-	zip2(3,28,3)
-	zip1d(28,17,23)
-	zip2d(17,17,23)
-	zip1d(23,26,3)
+	zip2(3,3,17)
+	zip1d(17,28,23)
+	zip2d(23,28,23)
+	zip1d(28,26,3)
 	zip2d(3,26,3)
 	fmul(26,27,18)
 	fmul(30,0,18)
-	PRFM 4864(R26), PLDL1KEEP
-	FMOVQ F28, 768(RSP)
-	fmul(28,8,18)
+	FMOVQ F8, 768(RSP)
+	fmul(8,8,18)
 	FMOVQ F5, 784(RSP)
 	fmul(5,5,24)
 	FMOVQ F11, 800(RSP)
@@ -32413,328 +32539,391 @@ next:
 	fmul(12,12,13)
 	FMOVQ F10, 864(RSP)
 	fmul(10,10,13)
+	PRFM 4864(R26), PLDL1KEEP
 	FMOVQ F4, 880(RSP)
 	fmul(4,4,13)
 	fadd(5,26,5)
 	fadd(11,30,11)
-	fadd(7,28,7)
-	fadd(9,9,12)
-	fadd(10,14,10)
+	fadd(7,8,7)
+	fadd(8,9,12)
+	fadd(9,14,10)
 	fadd(4,22,4)
-	fadd(5,5,9)
-	fadd(9,11,10)
+	fadd(5,5,8)
+	fadd(8,11,9)
 	fadd(4,7,4)
 	fadd(7,18,24)
-	fadd(10,25,13)
-	fadd(7,7,10)
-	fdiv(10,16,7)
-	fmul(5,5,10)
-	fmul(9,9,10)
-	fmul(4,4,10)
-	FMOVQ 80(R8), F11
-	FMOVQ 80(R9), F12
-	FMOVQ 80(R10), F14
-	FMOVQ 80(R11), F22
-	zip1(26,11,12)
-	zip1(28,14,22)
-	zip2(11,11,12)
-	zip2(12,14,22)
-	zip1d(14,26,28)
-	zip2d(22,26,28)
-	zip1d(11,11,12)
-	FMOVQ 608(RSP), F12
-	fmul(26,12,11)
-	FMOVQ 592(RSP), F28
-	fmul(30,28,22)
-	fsub(26,26,30)
-	fmul(30,28,14)
+	fadd(9,25,13)
+	fadd(7,7,9)
+	fdiv(9,16,7)
+	fmul(5,5,9)
+	fmul(8,8,9)
+	fmul(4,4,9)
+	FMOVQ 80(R8), F10
+	FMOVQ 80(R9), F11
+	FMOVQ 80(R10), F12
+	FMOVQ 80(R11), F14
+	zip1(22,10,11)
+	zip1(26,12,14)
+	zip2(10,10,11)
+	zip2(11,12,14)
+	zip1d(12,22,26)
+	zip2d(14,22,26)
+	zip1d(10,10,11)
+	FMOVQ 608(RSP), F11
+	fmul(22,11,10)
+	FMOVQ 592(RSP), F26
+	fmul(30,26,14)
+	fsub(22,22,30)
+	fmul(30,26,12)
 	FMOVQ F7, 896(RSP)
 	FMOVQ 576(RSP), F7
-	FMOVQ F10, 912(RSP)
-	fmul(10,7,11)
-	fsub(10,30,10)
-	fmul(30,7,22)
+	FMOVQ F9, 912(RSP)
+	fmul(9,7,10)
+	fsub(9,30,9)
+	fmul(30,7,14)
 	FMOVQ F13, 928(RSP)
-	fmul(13,12,14)
+	fmul(13,11,12)
 	fsub(13,30,13)
-	fadd(26,26,26)
-	fadd(10,10,10)
+	fadd(22,22,22)
+	fadd(9,9,9)
 	fadd(13,13,13)
 	FMOVQ 560(RSP), F30
 	FMOVQ F25, 944(RSP)
-	fmul(25,30,26)
+	fmul(25,30,22)
+	fadd(12,12,25)
+	fmul(25,30,9)
 	fadd(14,14,25)
-	fmul(25,30,10)
-	fadd(22,22,25)
 	fmul(25,30,13)
-	fadd(11,11,25)
-	fmul(25,12,13)
-	fmul(30,28,10)
+	fadd(10,10,25)
+	fmul(25,11,13)
+	fmul(30,26,9)
 	fsub(25,25,30)
-	fmul(28,28,26)
+	fmul(26,26,22)
 	fmul(13,7,13)
-	fsub(13,28,13)
-	fmul(7,7,10)
-	fmul(10,12,26)
-	fsub(7,7,10)
-	fadd(10,14,25)
-	fadd(12,22,13)
-	fadd(7,11,7)
-	FMOVQ 112(R8), F11
-	FMOVQ 112(R9), F13
-	FMOVQ 112(R10), F14
-	FMOVQ 112(R11), F22
-	zip1(25,11,13)
-	zip1(26,14,22)
-	zip2(11,11,13)
-	zip2(13,14,22)
-	zip1d(14,25,26)
-	zip2d(22,25,26)
-	zip1d(25,11,13)
-	zip2d(11,11,13)
-	fadd(13,14,22)
-	fadd(11,25,11)
-	PRFM 5376(R26), PLDL1KEEP
-	fadd(11,13,11)
-	fcmgt0(11,11)
-	FMOVQ 544(RSP), F13
-	FMOVQ 144(R24), F14
-	cmeq(22,13,14)
-	bic(25,10,22)
-	bic(26,12,22)
-	bic(28,7,22)
+	fsub(13,26,13)
+	fmul(7,7,9)
+	fmul(9,11,22)
+	fsub(7,7,9)
+	fadd(9,12,25)
+	fadd(11,14,13)
+	fadd(7,10,7)
+	FMOVQ 112(R8), F10
+	FMOVQ 112(R9), F12
+	FMOVQ 112(R10), F13
+	FMOVQ 112(R11), F14
+	zip1(22,10,12)
+	zip1(25,13,14)
+	zip2(10,10,12)
+	zip2(12,13,14)
+	zip1d(13,22,25)
+	zip2d(14,22,25)
+	zip1d(22,10,12)
+	zip2d(10,10,12)
+	fadd(12,13,14)
+	fadd(10,22,10)
+	fadd(10,12,10)
+	fcmgt0(10,10)
+	FMOVQ 544(RSP), F12
+	FMOVQ 144(R24), F13
+	cmeq(14,12,13)
+	bic(22,9,14)
+	bic(25,11,14)
+	bic(26,7,14)
 	FMOVQ 528(RSP), F30
-	fadd(25,30,25)
+	fadd(22,30,22)
 	FMOVQ 512(RSP), F30
-	fadd(26,30,26)
+	fadd(25,30,25)
 	FMOVQ 496(RSP), F30
-	fadd(28,30,28)
-	fadd(25,5,25)
-	fadd(26,9,26)
-	fadd(28,4,28)
-	FSTPQ (F25, F26), 320(RSP)
-	FSTPQ (F28, F5), 352(RSP)
-	FSTPQ (F9, F4), 384(RSP)
-	fmul(30,25,20)
+	fadd(26,30,26)
+	fadd(22,5,22)
+	PRFM 5376(R26), PLDL1KEEP
+	fadd(25,8,25)
+	fadd(26,4,26)
+	FSTPQ (F22, F25), 320(RSP)
+	FSTPQ (F26, F5), 352(RSP)
+	FSTPQ (F8, F4), 384(RSP)
+	fmul(30,22,20)
 	FMOVQ F24, 672(RSP)
-	fmul(24,26,21)
+	fmul(24,25,21)
 	fadd(24,30,24)
-	fmul(30,28,19)
+	fmul(30,26,19)
 	fadd(24,24,30)
 	fcmlt0(24,24)
 	fmul(30,5,20)
 	FMOVQ F18, 608(RSP)
-	fmul(18,9,21)
+	fmul(18,8,21)
 	fadd(18,30,18)
 	fmul(30,4,19)
 	fadd(18,18,30)
 	fcmgt0(18,18)
-	orr(30,22,24)
+	orr(30,14,24)
 	orr(30,30,18)
-	fcmgt0(13,13)
-	orr(30,30,13)
-	and16b(11,11,30)
+	fcmgt0(12,12)
+	orr(30,30,12)
+	and16b(10,10,30)
 	FMOVQ 480(RSP), F30
-	and16b(11,30,11)
+	and16b(10,30,10)
 	FMOVQ F0, 544(RSP)
 	FSTPQ (F1, F2), 576(RSP)
 	FMOVQ F3, 560(RSP)
 	FSTPQ (F4, F5), 960(RSP)
-	FSTPQ (F8, F9), 992(RSP)
-	FMOVQ F15, 1024(RSP)
-	FMOVQ F17, 1040(RSP)
-	FMOVQ F19, 1056(RSP)
-	FMOVQ F20, 1072(RSP)
-	FMOVQ F21, 1088(RSP)
-	FMOVQ F23, 1104(RSP)
-	FMOVQ F27, 1120(RSP)
-	umaxp(8,11,11)
-	FMOVD F8, R16
+	FSTPQ (F8, F15), 992(RSP)
+	FMOVQ F17, 1024(RSP)
+	FMOVQ F19, 1040(RSP)
+	FMOVQ F20, 1056(RSP)
+	FMOVQ F21, 1072(RSP)
+	FMOVQ F23, 1088(RSP)
+	FMOVQ F27, 1104(RSP)
+	FMOVQ F28, 1120(RSP)
+	umaxp(0,10,10)
+	FMOVD F0, R16
 	CBZ R16, end1_633
-	fsub(8,17,1)
-	fsub(0,23,2)
-	fsub(27,3,15)
-	FLDPQ 48(RSP), (F14, F3)
-	fsub(3,14,3)
-	FMOVQ 160(R24), F15
-	fmul(3,3,15)
-	fmul(2,14,15)
-	fcmgt0(23,3)
-	and16b(2,2,23)
-	orr(13,22,13)
-	and16b(3,3,13)
-	bsl(18,2,3)
-	fadd(3,5,29)
-	fadd(13,9,31)
+	fsub(0,23,1)
+	fsub(27,28,2)
+	fsub(13,3,15)
+	FLDPQ 48(RSP), (F3, F15)
+	fsub(15,3,15)
+	FMOVQ 160(R24), F2
+	fmul(15,15,2)
+	fmul(28,3,2)
+	fcmgt0(1,15)
+	and16b(1,28,1)
+	orr(12,14,12)
+	and16b(12,15,12)
+	bit(12,1,18)
+	fadd(15,5,29)
+	fadd(28,8,31)
 	fadd(6,4,6)
-	fmul(23,8,18)
-	fmul(29,0,18)
-	fmul(31,27,18)
-	fmul(1,29,6)
-	fmul(17,31,13)
-	fsub(1,1,17)
-	fmul(17,31,3)
-	fmul(6,23,6)
-	fsub(6,17,6)
-	fmul(13,23,13)
-	fmul(3,29,3)
-	fsub(3,13,3)
-	fmul(13,23,23)
-	fmul(17,29,29)
-	fadd(13,13,17)
-	fmul(17,31,31)
-	fadd(13,13,17)
-	FMOVQ 176(R24), F17
-	fmul(13,13,17)
-	fadd(13,13,16)
-	fdiv(13,16,13)
-	fmul(1,1,13)
-	fmul(6,6,13)
-	fmul(3,3,13)
-	fmul(13,1,20)
+	fmul(29,0,12)
+	fmul(31,27,12)
+	fmul(23,13,12)
+	fmul(30,31,6)
+	fmul(4,23,28)
+	fsub(4,30,4)
+	fmul(30,23,15)
+	fmul(6,29,6)
+	fsub(6,30,6)
+	fmul(28,29,28)
+	fmul(15,31,15)
+	fsub(15,28,15)
+	fmul(28,29,29)
+	fmul(29,31,31)
+	fadd(28,28,29)
+	fmul(23,23,23)
+	fadd(23,28,23)
+	FMOVQ 176(R24), F28
+	fmul(23,23,28)
+	fadd(23,23,16)
+	fdiv(23,16,23)
+	fmul(4,4,23)
+	fmul(6,6,23)
+	fmul(15,15,23)
+	fmul(23,4,20)
+	fmul(29,6,21)
+	fadd(23,23,29)
+	fmul(29,15,19)
+	fadd(23,23,29)
+	fmul(29,23,20)
+	fsub(4,4,29)
+	fmul(29,23,21)
+	fsub(6,6,29)
+	fmul(23,23,19)
+	fsub(15,15,23)
+	FMOVQ 0(R19), F23
+	and16b(29,23,10)
+	movi0(30)
+	smax(29,29,30)
 	PRFM 5632(R26), PLDL1KEEP
-	fmul(23,6,21)
-	fadd(13,13,23)
-	fmul(23,3,19)
-	fadd(13,13,23)
-	fmul(23,13,20)
-	fsub(1,1,23)
-	fmul(23,13,21)
-	fsub(6,6,23)
-	fmul(13,13,19)
-	fsub(3,3,13)
-	FMOVQ 0(R19), F13
-	and16b(23,13,11)
-	movi0(29)
-	smax(23,23,29)
 	FMOVQ 48(R24), F31
-	mul4s(23,23,31)
+	mul4s(29,29,31)
 	MOVD manifolds+24(FP), R16
-	smov(0,23,0)
+	smov(0,29,0)
 	ADD R0<<5, R16, R0
-	smov(1,23,1)
+	smov(1,29,1)
 	ADD R1<<5, R16, R1
-	smov(2,23,2)
+	smov(2,29,2)
 	ADD R2<<5, R16, R2
-	smov(3,23,3)
+	smov(3,29,3)
 	ADD R3<<5, R16, R3
 	FMOVQ 96(R0), F31
-	FMOVQ 96(R1), F29
-	FMOVQ 96(R2), F13
-	FMOVQ 96(R3), F30
-	zip2(29,31,29)
-	zip2(13,13,30)
-	zip1d(13,29,13)
-	FMOVQ 80(R0), F29
+	FMOVQ 96(R1), F30
+	FMOVQ 96(R2), F23
+	FMOVQ 96(R3), F8
+	zip2(30,31,30)
+	zip2(8,23,8)
+	zip1d(8,30,8)
+	FMOVQ 80(R0), F23
 	FMOVQ 80(R1), F30
 	FMOVQ 80(R2), F31
-	FMOVQ 80(R3), F4
-	zip2(23,29,30)
-	zip2(4,31,4)
-	zip2d(4,23,4)
-	fmul(4,13,4)
-	FMOVQ 192(R24), F13
-	fmul(23,14,13)
-	fmul(4,4,23)
-	fmul(23,12,27)
-	fmul(29,7,0)
+	FMOVQ 80(R3), F5
+	zip2(23,23,30)
+	zip2(5,31,5)
+	zip2d(5,23,5)
+	fmul(5,8,5)
+	FMOVQ 192(R24), F8
+	fmul(23,3,8)
+	fmul(5,5,23)
+	fmul(23,11,13)
+	fmul(29,7,27)
 	fsub(23,23,29)
-	fmul(29,7,8)
-	fmul(30,10,27)
+	fmul(29,7,0)
+	fmul(30,9,13)
 	fsub(29,29,30)
-	fmul(30,10,0)
-	fmul(31,12,8)
+	fmul(30,9,27)
+	fmul(31,11,0)
 	fsub(30,30,31)
 	fmul(23,23,20)
 	fmul(29,29,21)
 	fadd(23,23,29)
 	fmul(29,30,19)
 	fadd(23,23,29)
-	fdiv(29,16,4)
+	fdiv(29,16,5)
 	FMOVQ 208(R24), F30
-	fcmgt(4,4,30)
-	and16b(4,29,4)
-	fmul(4,23,4)
+	fcmgt(5,5,30)
+	and16b(5,29,5)
+	fmul(5,23,5)
 	FMOVQ 224(R24), F23
-	fmaxnm(4,4,23)
-	fminnm(4,4,16)
-	fcmgt0(29,2)
-	and16b(4,4,29)
-	fdiv(29,16,14)
-	fcmgt(31,14,30)
+	fmaxnm(5,5,23)
+	fminnm(5,5,16)
+	fcmgt0(29,1)
+	and16b(5,5,29)
+	fdiv(29,16,3)
+	fcmgt(31,3,30)
 	and16b(29,29,31)
-	fmul(18,18,29)
+	fmul(12,12,29)
 	FMOVQ 240(R24), F29
-	fmaxnm(18,18,29)
-	fmul(4,4,15)
-	fsub(4,18,4)
-	fmul(10,10,4)
-	fmul(12,12,4)
-	fmul(4,7,4)
-	and16b(2,2,24)
-	fmul(7,8,2)
-	fmul(0,0,2)
-	fmul(2,27,2)
-	fmul(8,0,28)
-	fmul(18,2,26)
-	fsub(8,8,18)
-	fmul(18,2,25)
-	fmul(24,7,28)
-	fsub(18,18,24)
-	fmul(24,7,26)
-	fmul(27,0,25)
+	fmaxnm(12,12,29)
+	fmul(5,5,2)
+	fsub(5,12,5)
+	fmul(9,9,5)
+	fmul(11,11,5)
+	fmul(5,7,5)
+	and16b(7,1,24)
+	fneg(7,7)
+	fmul(0,0,7)
+	fmul(12,27,7)
+	fmul(7,13,7)
+	fmul(13,12,26)
+	fmul(24,7,25)
+	fsub(13,13,24)
+	fmul(24,7,22)
+	fmul(27,0,26)
 	fsub(24,24,27)
-	fmul(7,7,7)
+	fmul(27,0,25)
+	fmul(29,12,22)
+	fsub(27,27,29)
 	fmul(0,0,0)
-	PRFM 5888(R26), PLDL1KEEP
-	fadd(0,7,0)
-	fmul(2,2,2)
-	fadd(0,0,2)
-	fmul(0,0,17)
+	fmul(12,12,12)
+	fadd(0,0,12)
+	fmul(7,7,7)
+	fadd(0,0,7)
+	fmul(0,0,28)
 	fadd(0,0,16)
 	fdiv(0,16,0)
-	fmul(2,8,0)
-	fmul(7,18,0)
-	fmul(0,24,0)
-	fmul(8,2,20)
-	fmul(18,7,21)
-	fadd(8,8,18)
-	fmul(18,0,19)
-	fadd(8,8,18)
-	fmul(18,8,20)
-	fsub(2,2,18)
-	fmul(18,8,21)
-	fsub(7,7,18)
-	fmul(8,8,19)
-	fsub(0,0,8)
-	fsub(2,25,2)
-	fsub(7,26,7)
-	fsub(0,28,0)
-	bit(1,10,22)
-	bit(6,12,22)
-	bsl(22,4,3)
-	fadd(1,5,1)
-	fadd(3,9,6)
-	FMOVQ 960(RSP), F4
-	fadd(6,4,22)
-	FMOVQ 320(RSP), F8
-	bit(8,2,11)
-	FMOVQ F8, 320(RSP)
-	FMOVQ 336(RSP), F2
-	bit(2,7,11)
-	FMOVQ F2, 336(RSP)
-	FMOVQ 352(RSP), F2
-	bit(2,0,11)
-	FMOVQ F2, 352(RSP)
-	FMOVQ 368(RSP), F0
-	bit(0,1,11)
-	FMOVQ F0, 368(RSP)
-	FMOVQ 384(RSP), F0
-	bit(0,3,11)
-	FMOVQ F0, 384(RSP)
-	FMOVQ 400(RSP), F0
-	bsl(11,6,0)
-	FMOVQ F11, 400(RSP)
+	fmul(7,13,0)
+	fmul(12,24,0)
+	fmul(0,27,0)
+	fmul(13,7,20)
+	fmul(24,12,21)
+	fadd(13,13,24)
+	fmul(24,0,19)
+	fadd(13,13,24)
+	PRFM 5888(R26), PLDL1KEEP
+	fmul(24,13,20)
+	fsub(7,7,24)
+	fmul(24,13,21)
+	fsub(12,12,24)
+	fmul(13,13,19)
+	fsub(0,0,13)
+	bit(4,9,14)
+	bit(6,11,14)
+	bsl(14,5,15)
+	FLDPQ 448(RSP), (F5, F9)
+	fsub(11,5,9)
+	FLDPQ 416(RSP), (F13, F15)
+	fsub(24,13,15)
+	FMOVQ 624(RSP), F27
+	fsub(29,17,27)
+	fmul(11,11,1)
+	fmul(24,24,1)
+	fmul(1,29,1)
+	fadd(29,4,11)
+	fadd(31,6,24)
+	fadd(28,14,1)
+	fmul(29,29,29)
+	fmul(31,31,31)
+	fadd(29,29,31)
+	fmul(28,28,28)
+	fadd(28,29,28)
+	fsqrt(28,28)
+	fmul(29,7,7)
+	fmul(31,12,12)
+	fadd(29,29,31)
+	fmul(31,0,0)
+	fadd(29,29,31)
+	fsqrt(29,29)
+	fdiv(31,16,29)
+	fcmgt(29,29,30)
+	and16b(29,31,29)
+	fmul(28,28,29)
+	fminnm(28,28,16)
+	fmul(29,7,28)
+	fmul(31,12,28)
+	fmul(28,0,28)
+	fadd(22,22,29)
+	fadd(25,25,31)
+	fadd(26,26,28)
+	fsub(7,7,11)
+	fsub(11,12,24)
+	fsub(0,0,1)
+	fmul(1,7,7)
+	fmul(7,11,11)
+	fadd(1,1,7)
+	fmul(0,0,0)
+	fadd(0,1,0)
+	fsqrt(0,0)
+	fmul(1,4,4)
+	fmul(7,6,6)
+	fadd(1,1,7)
+	fmul(7,14,14)
+	fadd(1,1,7)
+	fsqrt(1,1)
+	fdiv(7,16,1)
+	fcmgt(1,1,30)
+	and16b(1,7,1)
+	fmul(0,0,1)
+	fminnm(0,0,16)
+	fmul(1,4,0)
+	fmul(7,6,0)
+	fmul(0,14,0)
+	bit(4,1,18)
+	bit(6,7,18)
+	bsl(18,0,14)
+	FMOVQ 976(RSP), F0
+	fadd(1,0,4)
+	FMOVQ 992(RSP), F4
+	fadd(6,4,6)
+	FMOVQ 960(RSP), F7
+	fadd(11,7,18)
+	FMOVQ 320(RSP), F12
+	bit(12,22,10)
+	FMOVQ F12, 320(RSP)
+	FMOVQ 336(RSP), F12
+	bit(12,25,10)
+	FMOVQ F12, 336(RSP)
+	FMOVQ 352(RSP), F12
+	bit(12,26,10)
+	FMOVQ F12, 352(RSP)
+	FMOVQ 368(RSP), F12
+	bit(12,1,10)
+	FMOVQ F12, 368(RSP)
+	PRFM 5120(R26), PLDL1KEEP
+	FMOVQ 384(RSP), F1
+	bit(1,6,10)
+	FMOVQ F1, 384(RSP)
+	FMOVQ 400(RSP), F1
+	bsl(10,11,1)
+	FMOVQ F10, 400(RSP)
 end1_633:
 	FMOVQ 0(R19), F0
 	FMOVQ 480(RSP), F1
@@ -32753,74 +32942,70 @@ end1_633:
 	smov(3,0,3)
 	ADD R3<<5, R16, R3
 	FMOVQ 80(R0), F3
-	FMOVQ 80(R1), F6
-	FMOVQ 80(R2), F7
-	FMOVQ 80(R3), F8
-	zip2(3,3,6)
-	zip2(6,7,8)
-	zip2d(3,3,6)
-	FMOVQ 1040(RSP), F6
-	FMOVQ 576(RSP), F7
-	fsub(8,6,7)
-	FMOVQ 1104(RSP), F10
-	FMOVQ 592(RSP), F11
+	FMOVQ 80(R1), F4
+	FMOVQ 80(R2), F5
+	FMOVQ 80(R3), F6
+	zip2(3,3,4)
+	zip2(4,5,6)
+	zip2d(3,3,4)
+	FMOVQ 1088(RSP), F4
+	FMOVQ 576(RSP), F5
+	fsub(6,4,5)
+	FMOVQ 1120(RSP), F7
+	FMOVQ 592(RSP), F8
+	fsub(9,7,8)
+	FMOVQ 560(RSP), F10
+	FMOVQ 1008(RSP), F11
 	fsub(12,10,11)
-	FMOVQ 560(RSP), F13
-	FMOVQ 1024(RSP), F14
-	fsub(15,13,14)
-	fmul(17,8,20)
-	fmul(18,12,21)
-	fadd(17,17,18)
-	fmul(18,15,19)
-	fadd(17,17,18)
-	fabs(17,17)
-	fmul(17,17,3)
-	fsqrt(18,3)
-	FMOVQ 96(RSP), F22
-	fmul(22,22,18)
-	FMOVQ 80(RSP), F23
-	fcmgt(24,23,22)
-	bsl(24,23,22)
-	FMOVQ 112(RSP), F22
-	fmul(22,22,3)
-	ADD $7808, R20, R26
-	ADD R25<<1, R26
-	ADD R25, R26
-	PRFM 5120(R26), PLDL1KEEP
-	fcmgt(23,24,22)
-	bsl(23,24,22)
-	fcmgt(17,23,17)
-	FMOVQ 256(R24), F22
-	fmul(22,3,22)
-	FMOVQ 64(R0), F24
-	FMOVQ 64(R1), F25
-	FMOVQ 64(R2), F26
-	FMOVQ 64(R3), F27
-	zip2(24,24,25)
-	zip2(25,26,27)
-	zip2d(24,24,25)
-	fcmgt0(24,24)
-	bic(17,17,24)
-	and16b(17,22,17)
-	FMOVQ 144(R24), F22
-	and16b(22,19,22)
-	eor(22,16,22)
-	fadd(24,22,19)
-	FMOVQ 224(R24), F25
-	fdiv(24,25,24)
-	fmul(25,20,21)
-	fmul(25,25,24)
-	fmul(26,20,20)
-	fmul(26,26,24)
-	fmul(26,26,22)
-	fadd(26,26,16)
-	fmul(27,25,22)
-	fmul(28,20,22)
-	fneg(28,28)
-	fmul(29,21,21)
-	fmul(24,29,24)
-	fadd(22,24,22)
-	fneg(24,21)
+	fmul(13,6,20)
+	fmul(14,9,21)
+	fadd(13,13,14)
+	fmul(14,12,19)
+	fadd(13,13,14)
+	fabs(13,13)
+	fmul(13,13,3)
+	fsqrt(14,3)
+	FMOVQ 96(RSP), F15
+	fmul(15,15,14)
+	FMOVQ 80(RSP), F18
+	fcmgt(22,18,15)
+	bsl(22,18,15)
+	FMOVQ 112(RSP), F15
+	fmul(15,15,3)
+	fcmgt(18,22,15)
+	bsl(18,22,15)
+	fcmgt(13,18,13)
+	FMOVQ 256(R24), F15
+	fmul(15,3,15)
+	FMOVQ 64(R0), F22
+	FMOVQ 64(R1), F23
+	FMOVQ 64(R2), F24
+	FMOVQ 64(R3), F25
+	zip2(22,22,23)
+	zip2(23,24,25)
+	zip2d(22,22,23)
+	fcmgt0(22,22)
+	bic(13,13,22)
+	and16b(13,15,13)
+	FMOVQ 144(R24), F15
+	and16b(15,19,15)
+	eor(15,16,15)
+	fadd(22,15,19)
+	FMOVQ 224(R24), F23
+	fdiv(22,23,22)
+	fmul(23,20,21)
+	fmul(23,23,22)
+	fmul(24,20,20)
+	fmul(24,24,22)
+	fmul(24,24,15)
+	fadd(24,24,16)
+	fmul(25,23,15)
+	fmul(26,20,15)
+	fneg(26,26)
+	fmul(27,21,21)
+	fmul(22,27,22)
+	fadd(15,22,15)
+	fneg(22,21)
 	FMOVQ F20, 128(R20)
 	FMOVQ F21, 192(R20)
 	FMOVQ F19, 256(R20)
@@ -32836,115 +33021,122 @@ end1_633:
 	FMOVQ F19, 960(R20)
 	FMOVQ 400(RSP), F19
 	FMOVQ F19, 1024(R20)
-	FMOVQ F26, 320(R20)
-	FMOVQ F27, 384(R20)
-	FMOVQ F28, 448(R20)
-	FMOVQ F25, 512(R20)
-	FMOVQ F22, 576(R20)
-	FMOVQ F24, 640(R20)
-	FMOVQ 624(RSP), F19
-	FMOVQ F19, 5056(R20)
+	FMOVQ F24, 320(R20)
+	FMOVQ F25, 384(R20)
+	ADD $7808, R20, R26
+	ADD R25<<1, R26
+	ADD R25, R26
+	PRFM 6144(R26), PLDL1KEEP
+	FMOVQ F26, 448(R20)
+	FMOVQ F23, 512(R20)
+	FMOVQ F15, 576(R20)
+	FMOVQ F22, 640(R20)
 	FMOVQ 752(RSP), F19
+	FMOVQ F19, 5056(R20)
+	FMOVQ 736(RSP), F19
 	FMOVQ F19, 5376(R20)
 	FMOVQ 720(RSP), F19
 	FMOVQ F19, 5696(R20)
 	FMOVQ 640(RSP), F19
 	FMOVQ F19, 6016(R20)
-	FMOVQ 1120(RSP), F19
-	fsub(20,19,5)
-	FMOVQ 544(RSP), F21
-	fsub(29,21,9)
-	FMOVQ 992(RSP), F30
-	fsub(31,30,4)
-	fmul(20,20,25)
-	fmul(29,29,22)
-	fadd(20,20,29)
-	fmul(29,31,24)
-	fadd(20,20,29)
-	FMOVQ 784(RSP), F29
-	fsub(31,29,5)
-	FMOVQ F23, 640(RSP)
-	FMOVQ 800(RSP), F23
-	fsub(6,23,9)
-	FMOVQ 816(RSP), F13
-	fsub(10,13,4)
-	fmul(31,31,25)
-	fmul(6,6,22)
-	fadd(6,31,6)
-	fmul(10,10,24)
-	fadd(6,6,10)
-	FMOVQ 832(RSP), F10
-	fsub(31,10,5)
+	FMOVQ 1104(RSP), F19
+	FMOVQ 976(RSP), F20
+	fsub(21,19,20)
+	FMOVQ 544(RSP), F27
+	FMOVQ 992(RSP), F28
+	fsub(29,27,28)
+	FMOVQ 768(RSP), F30
+	FMOVQ 960(RSP), F31
+	FMOVQ F18, 640(RSP)
+	fsub(18,30,31)
+	fmul(21,21,23)
+	fmul(29,29,15)
+	fadd(21,21,29)
+	fmul(18,18,22)
+	fadd(18,21,18)
+	FMOVQ 784(RSP), F21
+	fsub(29,21,20)
+	FMOVQ 800(RSP), F4
+	fsub(10,4,28)
+	FMOVQ 816(RSP), F7
+	fsub(17,7,31)
+	fmul(29,29,23)
+	fmul(10,10,15)
+	fadd(10,29,10)
+	fmul(17,17,22)
+	fadd(10,10,17)
+	FMOVQ 832(RSP), F17
+	fsub(29,17,20)
 	FMOVQ F3, 720(RSP)
 	FMOVQ 688(RSP), F3
-	FMOVQ F18, 752(RSP)
-	fsub(18,3,9)
+	FMOVQ F14, 736(RSP)
+	fsub(14,3,28)
 	FMOVQ 656(RSP), F2
-	fsub(1,2,4)
-	fmul(31,31,25)
-	fmul(18,18,22)
-	fadd(18,31,18)
-	fmul(1,1,24)
-	fadd(1,18,1)
-	FMOVQ 848(RSP), F18
-	fsub(31,18,5)
+	fsub(1,2,31)
+	fmul(29,29,23)
+	fmul(14,14,15)
+	fadd(14,29,14)
+	fmul(1,1,22)
+	fadd(1,14,1)
+	FMOVQ 848(RSP), F14
+	fsub(29,14,20)
 	FMOVQ 864(RSP), F16
-	FMOVQ F0, 624(RSP)
-	fsub(0,16,9)
-	FMOVQ 880(RSP), F7
-	fsub(14,7,4)
-	fmul(25,31,25)
-	fmul(0,0,22)
-	fadd(0,25,0)
-	PRFM 6144(R26), PLDL1KEEP
-	fmul(14,14,24)
-	fadd(0,0,14)
-	fsub(14,5,19)
-	fsub(19,9,21)
-	fsub(21,4,30)
-	fmul(14,14,26)
-	fmul(19,19,27)
-	fadd(14,14,19)
-	fmul(19,21,28)
-	fadd(14,14,19)
-	fsub(19,5,29)
-	fsub(21,9,23)
-	fsub(13,4,13)
-	fmul(19,19,26)
-	fmul(21,21,27)
-	fadd(19,19,21)
-	fmul(13,13,28)
-	fadd(13,19,13)
-	fsub(10,5,10)
-	fsub(3,9,3)
-	fsub(2,4,2)
-	fmul(10,10,26)
-	fmul(3,3,27)
-	fadd(3,10,3)
-	fmul(2,2,28)
+	FMOVQ F0, 752(RSP)
+	fsub(0,16,28)
+	FMOVQ 880(RSP), F5
+	fsub(11,5,31)
+	fmul(23,29,23)
+	fmul(0,0,15)
+	fadd(0,23,0)
+	fmul(11,11,22)
+	fadd(0,0,11)
+	fsub(11,20,19)
+	fsub(15,28,27)
+	fsub(19,31,30)
+	fmul(11,11,24)
+	fmul(15,15,25)
+	fadd(11,11,15)
+	fmul(15,19,26)
+	fadd(11,11,15)
+	fsub(15,20,21)
+	fsub(4,28,4)
+	fsub(7,31,7)
+	fmul(15,15,24)
+	fmul(4,4,25)
+	fadd(4,15,4)
+	fmul(7,7,26)
+	fadd(4,4,7)
+	fsub(7,20,17)
+	fsub(3,28,3)
+	fsub(2,31,2)
+	fmul(7,7,24)
+	fmul(3,3,25)
+	fadd(3,7,3)
+	fmul(2,2,26)
 	fadd(2,3,2)
-	fsub(3,5,18)
-	fsub(5,9,16)
-	fsub(4,4,7)
-	fmul(3,3,26)
-	fmul(5,5,27)
+	fsub(3,20,14)
+	fsub(7,28,16)
+	fsub(5,31,5)
+	fmul(3,3,24)
+	fmul(7,7,25)
+	fadd(3,3,7)
+	fmul(5,5,26)
 	fadd(3,3,5)
-	fmul(4,4,28)
-	fadd(3,3,4)
-	FMOVQ F20, 5184(R20)
-	FMOVQ F6, 5504(R20)
+	FMOVQ F18, 5184(R20)
+	FMOVQ F10, 5504(R20)
 	FMOVQ F1, 5824(R20)
 	FMOVQ F0, 6144(R20)
-	FMOVQ F14, 5248(R20)
-	FMOVQ F13, 5568(R20)
+	FMOVQ F11, 5248(R20)
+	FMOVQ F4, 5568(R20)
 	FMOVQ F2, 5888(R20)
 	FMOVQ F3, 6208(R20)
-	fmul(4,20,20)
-	fmul(5,14,14)
-	fadd(4,4,5)
-	fmul(5,6,6)
-	fmul(6,13,13)
-	fadd(5,5,6)
+	fmul(5,18,18)
+	fmul(7,11,11)
+	fadd(5,5,7)
+	PRFM 3840(R26), PLDL1KEEP
+	fmul(7,10,10)
+	fmul(4,4,4)
+	fadd(4,7,4)
 	fmul(1,1,1)
 	fmul(2,2,2)
 	fadd(1,1,2)
@@ -32952,103 +33144,103 @@ end1_633:
 	fmul(2,3,3)
 	fadd(0,0,2)
 	FMOVQ 608(RSP), F2
-	fmul(3,4,2)
-	FMOVQ 672(RSP), F4
-	fmul(5,5,4)
-	FMOVQ 944(RSP), F6
-	fmul(1,1,6)
-	FMOVQ 928(RSP), F7
-	fmul(0,0,7)
-	fadd(3,3,5)
+	fmul(3,5,2)
+	FMOVQ 672(RSP), F5
+	fmul(4,4,5)
+	FMOVQ 944(RSP), F7
+	fmul(1,1,7)
+	FMOVQ 928(RSP), F10
+	fmul(0,0,10)
+	fadd(3,3,4)
 	fadd(0,1,0)
 	fadd(0,3,0)
 	FMOVQ 912(RSP), F1
 	fmul(0,0,1)
 	fsqrt(0,0)
-	fcmgt(1,0,17)
-	bsl(1,0,17)
+	fcmgt(1,0,13)
+	bsl(1,0,13)
 	FMOVQ F1, 3968(R20)
 	FMOVQ 496(RSP), F0
-	fmul(1,11,0)
-	FMOVQ 1024(RSP), F3
-	FMOVQ 512(RSP), F5
-	fmul(9,3,5)
-	fsub(1,1,9)
-	FMOVQ 528(RSP), F9
-	fmul(10,3,9)
-	FMOVQ 576(RSP), F13
-	fmul(14,13,0)
-	fsub(10,10,14)
-	fmul(14,13,5)
-	fmul(16,11,9)
-	fsub(14,14,16)
-	fmul(16,11,14)
-	fmul(17,3,10)
+	fmul(1,8,0)
+	FMOVQ 1008(RSP), F3
+	FMOVQ 512(RSP), F4
+	fmul(11,3,4)
+	fsub(1,1,11)
+	FMOVQ 528(RSP), F11
+	fmul(13,3,11)
+	FMOVQ 576(RSP), F14
+	fmul(15,14,0)
+	fsub(13,13,15)
+	fmul(15,14,4)
+	fmul(16,8,11)
+	fsub(15,15,16)
+	fmul(16,8,15)
+	fmul(17,3,13)
 	fsub(16,16,17)
 	fmul(17,3,1)
-	fmul(14,13,14)
-	fsub(14,17,14)
-	PRFM 3840(R26), PLDL1KEEP
-	fmul(10,13,10)
-	fmul(1,11,1)
-	fsub(1,10,1)
-	FMOVQ 48(RSP), F10
+	fmul(15,14,15)
+	fsub(15,17,15)
+	fmul(13,14,13)
+	fmul(1,8,1)
+	fsub(1,13,1)
+	FMOVQ 48(RSP), F13
 	FMOVQ 160(R24), F17
-	fmul(18,10,17)
+	fmul(18,13,17)
 	fmul(16,16,18)
-	fmul(14,14,18)
+	fmul(15,15,18)
 	fmul(1,1,18)
-	fmul(8,8,8)
-	fmul(12,12,12)
-	fadd(8,8,12)
-	fmul(12,15,15)
-	fadd(8,8,12)
-	fmul(12,13,13)
-	fmul(15,11,11)
-	fadd(12,12,15)
-	fmul(15,3,3)
-	fadd(12,12,15)
-	FMOVQ 272(R24), F15
-	fmul(12,12,15)
-	fcmgt(8,12,8)
-	and16b(12,16,8)
-	and16b(14,14,8)
-	and16b(1,1,8)
-	FMOVQ 320(R20), F8
-	fmul(15,12,8)
+	fmul(6,6,6)
+	fmul(9,9,9)
+	fadd(6,6,9)
+	fmul(9,12,12)
+	fadd(6,6,9)
+	fmul(9,14,14)
+	fmul(12,8,8)
+	fadd(9,9,12)
+	fmul(12,3,3)
+	fadd(9,9,12)
+	FMOVQ 272(R24), F12
+	fmul(9,9,12)
+	fcmgt(6,9,6)
+	and16b(9,16,6)
+	and16b(12,15,6)
+	and16b(1,1,6)
+	FMOVQ 320(R20), F6
+	fmul(15,9,6)
 	FMOVQ 384(R20), F16
-	fmul(18,14,16)
+	fmul(18,12,16)
 	fadd(15,15,18)
 	FMOVQ 448(R20), F18
 	fmul(19,1,18)
 	fadd(15,15,19)
 	FMOVQ 512(R20), F19
-	fmul(12,12,19)
+	fmul(9,9,19)
 	FMOVQ 576(R20), F20
-	fmul(14,14,20)
-	fadd(12,12,14)
-	FMOVQ 640(R20), F14
-	fmul(1,1,14)
-	fadd(1,12,1)
+	fmul(12,12,20)
+	fadd(9,9,12)
+	FMOVQ 640(R20), F12
+	fmul(1,1,12)
+	fadd(1,9,1)
 	FMOVQ F15, 2944(R20)
 	FMOVQ F1, 3008(R20)
 	FMOVQ 112(R0), F1
-	FMOVQ 112(R1), F12
+	FMOVQ 112(R1), F9
 	FMOVQ 112(R2), F15
 	FMOVQ 112(R3), F21
-	zip1(22,1,12)
+	zip1(22,1,9)
 	zip1(23,15,21)
-	zip2(1,1,12)
-	zip2(12,15,21)
+	PRFM 2816(R26), PLDL1KEEP
+	zip2(1,1,9)
+	zip2(9,15,21)
 	zip1d(15,22,23)
 	zip2d(21,22,23)
-	zip1d(22,1,12)
-	zip2d(1,1,12)
-	FMOVQ 128(RSP), F12
-	fmul(15,15,12)
-	fmul(21,21,12)
-	fmul(22,22,12)
-	fmul(1,1,12)
+	zip1d(22,1,9)
+	zip2d(1,1,9)
+	FMOVQ 128(RSP), F9
+	fmul(15,15,9)
+	fmul(21,21,9)
+	fmul(22,22,9)
+	fmul(1,1,9)
 	FMOVQ F15, 5120(R20)
 	FMOVQ F21, 5440(R20)
 	FMOVQ F22, 5760(R20)
@@ -33073,24 +33265,23 @@ end1_633:
 	zip1(27,15,24)
 	zip1(28,25,26)
 	zip2(15,15,24)
-	PRFM 2816(R26), PLDL1KEEP
 	zip2(24,25,26)
 	zip1d(25,27,28)
 	zip2d(26,27,28)
 	zip1d(27,15,24)
 	zip2d(15,15,24)
-	fmul(24,25,8)
+	fmul(24,25,6)
 	fmul(28,26,16)
 	fadd(24,24,28)
 	fmul(28,27,18)
 	fadd(24,24,28)
-	fmul(24,24,12)
+	fmul(24,24,9)
 	fmul(25,25,19)
 	fmul(26,26,20)
 	fadd(25,25,26)
-	fmul(26,27,14)
+	fmul(26,27,12)
 	fadd(25,25,26)
-	fmul(25,25,12)
+	fmul(25,25,9)
 	FMOVQ 144(R0), F26
 	FMOVQ 144(R1), F27
 	FMOVQ 144(R2), F28
@@ -33103,60 +33294,61 @@ end1_633:
 	zip2d(29,30,31)
 	zip1d(30,26,27)
 	zip2d(26,26,27)
-	fmul(27,28,8)
+	fmul(27,28,6)
 	fmul(31,29,16)
 	fadd(27,27,31)
 	fmul(31,30,18)
 	fadd(27,27,31)
-	fmul(27,27,12)
+	fmul(27,27,9)
 	fmul(31,28,19)
-	fmul(10,29,20)
-	fadd(10,31,10)
-	fmul(31,30,14)
-	fadd(10,10,31)
-	fmul(10,10,12)
+	fmul(13,29,20)
+	fadd(13,31,13)
+	fmul(31,30,12)
+	fadd(13,13,31)
+	fmul(13,13,9)
 	FMOVQ 5120(R20), F31
 	FMOVQ 5440(R20), F0
-	fadd(5,31,0)
-	FMOVQ 5760(R20), F9
-	FMOVQ F26, 624(RSP)
+	fadd(4,31,0)
+	FMOVQ 5760(R20), F11
+	FMOVQ F26, 752(RSP)
 	FMOVQ 6080(R20), F26
-	fadd(7,9,26)
-	fadd(5,5,7)
-	fmul(7,5,21)
-	fmul(15,15,12)
+	fadd(10,11,26)
+	fadd(4,4,10)
+	fmul(10,4,21)
+	PRFM 3072(R26), PLDL1KEEP
+	fmul(15,15,9)
 	FMOVQ 64(R24), F21
 	FMOVQ 3968(R20), F26
-	fdiv(6,21,26)
-	FMOVQ 208(R24), F9
-	fcmgt(0,26,9)
-	and16b(0,6,0)
+	fdiv(7,21,26)
+	FMOVQ 208(R24), F11
+	fcmgt(0,26,11)
+	and16b(0,7,0)
 	fmul(0,15,0)
-	fneg(6,7)
-	fcmgt(15,0,6)
-	bsl(15,0,6)
-	fcmgt(0,7,15)
-	bsl(0,15,7)
-	FMOVQ 128(R20), F6
-	fmul(7,28,6)
+	fneg(7,10)
+	fcmgt(15,0,7)
+	bsl(15,0,7)
+	fcmgt(0,10,15)
+	bsl(0,15,10)
+	FMOVQ 128(R20), F7
+	fmul(10,28,7)
 	FMOVQ 192(R20), F15
 	fmul(28,29,15)
-	fadd(7,7,28)
+	fadd(10,10,28)
 	FMOVQ 256(R20), F28
 	fmul(29,30,28)
-	fadd(7,7,29)
-	fmul(7,7,12)
+	fadd(10,10,29)
+	fmul(9,10,9)
 	FMOVQ F24, 3072(R20)
 	FMOVQ F25, 3136(R20)
 	FMOVQ F0, 3200(R20)
 	FMOVQ F27, 3264(R20)
-	FMOVQ F10, 3328(R20)
-	FMOVQ F7, 3392(R20)
+	FMOVQ F13, 3328(R20)
+	FMOVQ F9, 3392(R20)
 	FMOVQ 192(R19), F0
-	FMOVQ 480(RSP), F7
-	and16b(10,0,7)
-	movi0(12)
-	smax(10,10,12)
+	FMOVQ 480(RSP), F9
+	and16b(10,0,9)
+	movi0(13)
+	smax(10,10,13)
 	FMOVQ 288(R24), F24
 	mul4s(10,10,24)
 	MOVD inertias+40(FP), R16
@@ -33168,20 +33360,18 @@ end1_633:
 	ADD R2<<4, R16, R2
 	smov(3,10,3)
 	ADD R3<<4, R16, R3
-	FMOVQ 0(R0), F25
-	PRFM 3072(R26), PLDL1KEEP
-	FMOVQ 16(R0), F27
+	FLDPQ 0(R0), (F25, F27)
 	FLDPQ 0(R1), (F29, F30)
-	FLDPQ 0(R2), (F4, F2)
+	FLDPQ 0(R2), (F5, F2)
 	FLDPQ 0(R3), (F31, F26)
 	zip1(19,25,29)
-	zip1(20,4,31)
+	zip1(20,5,31)
 	zip2(25,25,29)
-	zip2(4,4,31)
+	zip2(5,5,31)
 	zip1d(29,19,20)
 	zip2d(19,19,20)
-	zip1d(20,25,4)
-	zip2d(4,25,4)
+	zip1d(20,25,5)
+	zip2d(5,25,5)
 	zip1(25,27,30)
 	zip1(31,2,26)
 	zip2(27,27,30)
@@ -33192,19 +33382,19 @@ end1_633:
 	zip2d(2,27,2)
 	FMOVQ 32(R0), F27
 	FMOVQ 32(R1), F31
-	FMOVQ 32(R2), F14
-	FMOVQ 32(R3), F8
+	FMOVQ 32(R2), F12
+	FMOVQ 32(R3), F6
 	zip1(10,27,31)
-	zip1(16,14,8)
+	zip1(16,12,6)
 	zip2(27,27,31)
-	zip2(8,14,8)
-	zip1d(14,10,16)
+	zip2(6,12,6)
+	zip1d(12,10,16)
 	zip2d(10,10,16)
-	zip1d(16,27,8)
-	zip2d(8,27,8)
+	zip1d(16,27,6)
+	zip2d(6,27,6)
 	FMOVQ 256(R19), F27
-	and16b(31,27,7)
-	smax(31,31,12)
+	and16b(31,27,9)
+	smax(31,31,13)
 	mul4s(24,31,24)
 	MOVD inertias+40(FP), R16
 	smov(0,24,0)
@@ -33216,42 +33406,43 @@ end1_633:
 	smov(3,24,3)
 	ADD R3<<4, R16, R3
 	FLDPQ 0(R0), (F31, F18)
-	FLDPQ 0(R1), (F12, F7)
-	FMOVQ F5, 912(RSP)
-	FMOVQ 0(R2), F5
+	FLDPQ 0(R1), (F13, F9)
+	FMOVQ F4, 912(RSP)
+	FMOVQ 0(R2), F4
 	FMOVQ F23, 880(RSP)
 	FMOVQ 16(R2), F23
-	FLDPQ 0(R3), (F17, F9)
+	FLDPQ 0(R3), (F17, F11)
 	FMOVQ F22, 960(RSP)
-	zip1(22,31,12)
+	zip1(22,31,13)
 	FMOVQ F16, 864(RSP)
-	zip1(16,5,17)
-	zip2(12,31,12)
-	zip2(5,5,17)
+	zip1(16,4,17)
+	zip2(13,31,13)
+	zip2(4,4,17)
+	PRFM 3328(R26), PLDL1KEEP
 	zip1d(17,22,16)
 	zip2d(16,22,16)
-	zip1d(22,12,5)
-	zip2d(5,12,5)
-	zip1(12,18,7)
-	zip1(31,23,9)
-	zip2(7,18,7)
-	zip2(9,23,9)
-	zip1d(18,12,31)
-	zip2d(12,12,31)
-	zip1d(23,7,9)
-	zip2d(7,7,9)
-	FMOVQ 32(R0), F9
+	zip1d(22,13,4)
+	zip2d(4,13,4)
+	zip1(13,18,9)
+	zip1(31,23,11)
+	zip2(9,18,9)
+	zip2(11,23,11)
+	zip1d(18,13,31)
+	zip2d(13,13,31)
+	zip1d(23,9,11)
+	zip2d(9,9,11)
+	FMOVQ 32(R0), F11
 	FMOVQ 32(R1), F31
 	FMOVQ 32(R2), F28
 	FMOVQ 32(R3), F15
-	zip1(24,9,31)
-	zip1(6,28,15)
-	zip2(9,9,31)
+	zip1(24,11,31)
+	zip1(7,28,15)
+	zip2(11,11,31)
 	zip2(15,28,15)
-	zip1d(28,24,6)
-	zip2d(6,24,6)
-	zip1d(24,9,15)
-	zip2d(9,9,15)
+	zip1d(28,24,7)
+	zip2d(7,24,7)
+	zip1d(24,11,15)
+	zip2d(11,11,15)
 	FMOVQ F0, 0(R20)
 	FMOVQ F27, 64(R20)
 	FMOVQ F29, 1088(R20)
@@ -33259,72 +33450,72 @@ end1_633:
 	FMOVQ F20, 1216(R20)
 	FMOVQ F17, 1280(R20)
 	FMOVQ F16, 1344(R20)
-	PRFM 3328(R26), PLDL1KEEP
 	FMOVQ F22, 1408(R20)
 	FMOVQ F26, 1472(R20)
 	FMOVQ F25, 1536(R20)
 	FMOVQ F30, 1600(R20)
 	FMOVQ F2, 1664(R20)
-	FMOVQ F14, 1728(R20)
+	FMOVQ F12, 1728(R20)
 	FMOVQ F10, 1792(R20)
 	FMOVQ F18, 1856(R20)
-	FMOVQ F12, 1920(R20)
+	FMOVQ F13, 1920(R20)
 	FMOVQ F23, 1984(R20)
-	FMOVQ F7, 2048(R20)
+	FMOVQ F9, 2048(R20)
 	FMOVQ F28, 2112(R20)
-	FMOVQ F6, 2176(R20)
+	FMOVQ F7, 2176(R20)
 	fcmgt(15,29,19)
 	bsl(15,29,19)
 	fcmgt(31,15,20)
 	bsl(31,15,20)
 	fcmgt(15,17,16)
 	bsl(15,17,16)
-	fcmgt(6,15,22)
-	bsl(6,15,22)
-	fcmgt(15,6,31)
-	bsl(15,31,6)
-	fcmgt0(6,15)
-	mvn(15,6)
+	fcmgt(7,15,22)
+	bsl(7,15,22)
+	fcmgt(15,7,31)
+	bsl(15,31,7)
+	fcmgt0(7,15)
+	mvn(15,7)
 	FMOVQ 176(RSP), F31
 	FMOVQ 144(RSP), F28
-	bit(28,31,6)
+	bit(28,31,7)
 	FMOVQ 192(RSP), F31
-	FMOVQ 160(RSP), F7
-	bsl(6,31,7)
-	FMOVQ 224(RSP), F7
-	FMOVQ 752(RSP), F31
-	fmul(7,7,31)
+	FMOVQ 160(RSP), F9
+	bsl(7,31,9)
+	FMOVQ 224(RSP), F9
+	FMOVQ 736(RSP), F31
+	fmul(9,9,31)
 	FMOVQ 208(RSP), F31
-	fcmgt(23,31,7)
-	bsl(23,31,7)
-	FMOVQ 240(RSP), F7
+	fcmgt(23,31,9)
+	bsl(23,31,9)
+	FMOVQ 240(RSP), F9
 	FMOVQ 720(RSP), F31
-	fmul(7,7,31)
-	fcmgt(12,23,7)
-	bsl(12,23,7)
-	fcmlt0(7,1)
+	fmul(9,9,31)
+	fcmgt(13,23,9)
+	bsl(13,23,9)
+	fcmlt0(9,1)
 	FMOVQ 304(R24), F23
 	fmul(23,31,23)
-	FMOVQ F1, 752(RSP)
+	FMOVQ F1, 736(RSP)
 	FMOVQ 320(R24), F1
 	fmul(1,31,1)
-	bsl(7,23,1)
+	bsl(9,23,1)
 	FMOVQ F28, 2240(R20)
-	FMOVQ F6, 2304(R20)
+	FMOVQ F7, 2304(R20)
 	FMOVQ F21, 2368(R20)
-	FMOVQ F12, 2432(R20)
-	FMOVQ F7, 2496(R20)
+	FMOVQ F13, 2432(R20)
+	FMOVQ F9, 2496(R20)
+	PRFM 1280(R26), PLDL1KEEP
 	FMOVQ 896(RSP), F1
-	FMOVQ 336(R24), F6
-	fcmgt(1,1,6)
-	FLDPQ 448(RSP), (F6, F7)
-	fsub(6,6,7)
-	FLDPQ 416(RSP), (F7, F12)
-	fsub(7,7,12)
-	FMOVQ 768(RSP), F12
-	FMOVQ 736(RSP), F23
-	fsub(12,12,23)
-	FMOVQ 1104(RSP), F23
+	FMOVQ 336(R24), F7
+	fcmgt(1,1,7)
+	FLDPQ 448(RSP), (F7, F9)
+	fsub(7,7,9)
+	FLDPQ 416(RSP), (F9, F13)
+	fsub(9,9,13)
+	FMOVQ 1024(RSP), F13
+	FMOVQ 624(RSP), F23
+	fsub(13,13,23)
+	FMOVQ 1120(RSP), F23
 	FMOVQ 1024(R20), F28
 	fmul(18,23,28)
 	FMOVQ 560(RSP), F22
@@ -33333,44 +33524,43 @@ end1_633:
 	fsub(17,18,17)
 	FMOVQ 896(R20), F18
 	fmul(27,22,18)
-	FMOVQ 1040(RSP), F10
-	fmul(14,10,28)
-	fsub(14,27,14)
+	FMOVQ 1088(RSP), F10
+	fmul(12,10,28)
+	fsub(12,27,12)
 	fmul(27,10,16)
 	fmul(2,23,18)
 	fsub(2,27,2)
 	FMOVQ 832(R20), F27
-	fmul(30,11,27)
+	fmul(30,8,27)
 	FMOVQ 768(R20), F25
 	fmul(26,3,25)
 	fsub(26,30,26)
 	FMOVQ 704(R20), F30
 	fmul(20,3,30)
-	fmul(19,13,27)
+	fmul(19,14,27)
 	fsub(19,20,19)
-	fmul(20,13,25)
-	fmul(29,11,30)
+	fmul(20,14,25)
+	fmul(29,8,30)
 	fsub(20,20,29)
 	fsub(17,17,26)
-	PRFM 1280(R26), PLDL1KEEP
-	fsub(14,14,19)
+	fsub(12,12,19)
 	fsub(2,2,20)
-	fadd(6,6,17)
-	fadd(7,7,14)
-	fadd(2,12,2)
+	fadd(7,7,17)
+	fadd(9,9,12)
+	fadd(2,13,2)
 	FMOVQ 128(R20), F12
-	fmul(6,6,12)
-	FMOVQ 192(R20), F14
-	fmul(7,7,14)
-	fadd(6,6,7)
-	FMOVQ 256(R20), F7
-	fmul(2,2,7)
-	fadd(2,6,2)
+	fmul(7,7,12)
+	FMOVQ 192(R20), F13
+	fmul(9,9,13)
+	fadd(7,7,9)
+	FMOVQ 256(R20), F9
+	fmul(2,2,9)
+	fadd(2,7,2)
 	fneg(2,2)
-	FMOVQ 1088(R20), F6
+	FMOVQ 1088(R20), F7
 	FMOVQ 1152(R20), F17
-	fcmgt(19,6,17)
-	bsl(19,6,17)
+	fcmgt(19,7,17)
+	bsl(19,7,17)
 	FMOVQ 1216(R20), F20
 	fcmgt(26,19,20)
 	bsl(26,19,20)
@@ -33381,39 +33571,40 @@ end1_633:
 	FMOVQ 1408(R20), F29
 	fcmgt(19,20,29)
 	bsl(19,20,29)
-	fcmgt(20,4,5)
-	bsl(20,4,5)
-	orr(4,8,9)
+	fcmgt(20,5,4)
+	bsl(20,5,4)
+	orr(4,6,11)
 	fmul(5,12,12)
-	FMOVQ 352(R24), F8
-	and16b(9,4,8)
-	cmeq(8,9,8)
-	and16b(5,5,8)
-	fmul(8,14,14)
-	FMOVQ 368(R24), F9
-	and16b(29,4,9)
-	cmeq(9,29,9)
-	and16b(8,8,9)
-	fmul(9,7,7)
+	FMOVQ 352(R24), F6
+	and16b(11,4,6)
+	cmeq(6,11,6)
+	and16b(5,5,6)
+	fmul(6,13,13)
+	FMOVQ 368(R24), F11
+	and16b(29,4,11)
+	cmeq(11,29,11)
+	and16b(6,6,11)
+	fmul(11,9,9)
 	FMOVQ 384(R24), F29
 	and16b(17,4,29)
 	cmeq(17,17,29)
-	and16b(9,9,17)
-	fadd(8,8,9)
-	fadd(5,5,8)
-	FMOVQ 400(R24), F8
-	fcmgt(5,5,8)
-	fcmgt(8,26,19)
-	bsl(8,26,19)
-	fcmgt(9,19,26)
-	bsl(9,26,19)
-	fdiv(17,21,9)
+	and16b(11,11,17)
+	fadd(6,6,11)
+	fadd(5,5,6)
+	FMOVQ 400(R24), F6
+	fcmgt(5,5,6)
+	fcmgt(6,26,19)
+	bsl(6,26,19)
+	fcmgt(11,19,26)
+	bsl(11,26,19)
+	fdiv(17,21,11)
 	FMOVQ 208(R24), F29
-	fcmgt(6,9,29)
-	and16b(6,17,6)
-	fmul(6,8,6)
-	FMOVQ 416(R24), F8
-	fmul(17,20,8)
+	fcmgt(7,11,29)
+	and16b(7,17,7)
+	fmul(6,6,7)
+	PRFM 1536(R26), PLDL1KEEP
+	FMOVQ 416(R24), F7
+	fmul(17,20,7)
 	and16b(5,17,5)
 	fcmgt(17,6,5)
 	bsl(17,6,5)
@@ -33422,96 +33613,96 @@ end1_633:
 	and16b(4,4,6)
 	cmeq(4,4,6)
 	FMOVQ 864(RSP), F17
-	FMOVQ F9, 736(RSP)
-	fcmgt(9,17,24)
-	bsl(9,17,24)
+	FMOVQ F11, 624(RSP)
+	fcmgt(11,17,24)
+	bsl(11,17,24)
 	FMOVQ 960(RSP), F17
 	fcmgt0(24,17)
 	FMOVQ 432(R24), F17
 	fmul(17,5,17)
 	FMOVQ 160(R24), F29
-	fmul(29,9,29)
-	fmaxnm(29,29,8)
+	fmul(29,11,29)
+	fmaxnm(29,29,7)
 	FMOVQ 448(R24), F21
 	fminnm(21,29,21)
 	FMOVQ 464(R24), F29
 	fmaxnm(29,17,29)
 	bif(29,17,24)
-	fcmgt(0,29,9)
-	bsl(0,9,29)
+	fcmgt(0,29,11)
+	bsl(0,11,29)
 	FMOVQ F0, 2624(R20)
-	fdiv(0,17,9)
+	fdiv(0,17,11)
 	fmul(0,0,0)
 	fcmgt(17,0,21)
 	bsl(17,21,0)
-	PRFM 1536(R26), PLDL1KEEP
 	FMOVQ 480(R24), F0
 	fminnm(0,17,0)
 	bit(0,21,24)
 	FMOVQ F0, 2688(R20)
-	fmul(0,11,7)
-	fmul(17,3,14)
+	fmul(0,8,9)
+	fmul(17,3,13)
 	fsub(0,0,17)
 	fmul(3,3,12)
-	fmul(17,13,7)
+	fmul(17,14,9)
 	fsub(3,3,17)
-	fmul(13,13,14)
-	fmul(11,11,12)
-	fsub(11,13,11)
+	fmul(14,14,13)
+	fmul(8,8,12)
+	fsub(8,14,8)
 	fmul(0,0,0)
 	fmul(3,3,3)
 	fadd(0,0,3)
-	fmul(3,11,11)
+	fmul(3,8,8)
 	fadd(0,0,3)
 	fmul(3,30,30)
-	fmul(11,25,25)
-	fadd(3,3,11)
-	fmul(11,27,27)
-	fadd(3,3,11)
+	fmul(8,25,25)
+	fadd(3,3,8)
+	fmul(8,27,27)
+	fadd(3,3,8)
 	fmul(0,0,3)
-	fmul(11,23,7)
-	fmul(13,22,14)
-	fsub(11,11,13)
-	fmul(13,22,12)
-	fmul(17,10,7)
-	fsub(13,13,17)
-	fmul(17,10,14)
+	fmul(8,23,9)
+	fmul(14,22,13)
+	fsub(8,8,14)
+	fmul(14,22,12)
+	fmul(17,10,9)
+	fsub(14,14,17)
+	fmul(17,10,13)
 	fmul(21,23,12)
 	fsub(17,17,21)
-	fmul(11,11,11)
-	fmul(13,13,13)
-	fadd(11,11,13)
-	fmul(13,17,17)
-	fadd(11,11,13)
-	fmul(13,18,18)
+	fmul(8,8,8)
+	fmul(14,14,14)
+	fadd(8,8,14)
+	fmul(14,17,17)
+	fadd(8,8,14)
+	fmul(14,18,18)
 	fmul(17,16,16)
-	fadd(13,13,17)
+	fadd(14,14,17)
 	fmul(17,28,28)
-	fadd(13,13,17)
-	fmul(11,11,13)
-	fadd(0,0,11)
-	FMOVQ 496(R24), F11
-	fmul(11,2,11)
-	fmul(11,11,11)
-	fcmgt(0,11,0)
+	fadd(14,14,17)
+	fmul(8,8,14)
+	fadd(0,0,8)
+	FMOVQ 496(R24), F8
+	fmul(8,2,8)
+	fmul(8,8,8)
+	fcmgt(0,8,0)
 	and16b(4,4,0)
 	and16b(0,1,0)
-	FMOVQ 512(R24), F11
-	bit(11,8,4)
-	fcmgt(5,5,11)
-	FMOVQ 640(RSP), F11
-	fcmgt(17,2,11)
+	FMOVQ 512(R24), F8
+	bit(8,7,4)
+	fcmgt(5,5,8)
+	FMOVQ 640(RSP), F8
+	fcmgt(17,2,8)
 	and16b(5,5,17)
+	PRFM 1792(R26), PLDL1KEEP
 	orr(0,4,0)
 	FMOVQ 528(R24), F4
-	fmul(4,11,4)
+	fmul(4,8,4)
 	fcmgt(4,2,4)
 	and16b(0,0,4)
 	orr(0,5,0)
 	fcmgt0(4,20)
 	fadd(5,26,19)
-	FMOVQ 880(RSP), F11
-	fmul(17,11,31)
+	FMOVQ 880(RSP), F8
+	fmul(17,8,31)
 	FMOVQ 64(RSP), F20
 	FMOVQ 192(R24), F21
 	fmul(20,20,21)
@@ -33526,12 +33717,11 @@ end1_633:
 	and16b(2,4,2)
 	bic(0,0,2)
 	FMOVQ 544(R24), F2
-	fcmgt(2,2,9)
+	fcmgt(2,2,11)
 	bic(0,0,2)
 	orr(0,24,0)
 	and16b(2,0,6)
 	FMOVQ F2, 2560(R20)
-	PRFM 1792(R26), PLDL1KEEP
 	FMOVQ 256(RSP), F2
 	FMOVQ 560(R24), F4
 	fmul(4,2,4)
@@ -33551,54 +33741,54 @@ end1_633:
 	ADD R2<<4, R16, R2
 	smov(3,4,3)
 	ADD R3<<4, R16, R3
-	FMOVQ 0(R0), F9
+	FMOVQ 0(R0), F11
 	FMOVQ 0(R1), F17
 	FMOVQ 0(R2), F24
 	FMOVQ 0(R3), F29
-	zip1(9,9,17)
+	zip1(11,11,17)
 	zip1(17,24,29)
-	zip2d(9,9,17)
-	bic(9,9,15)
+	zip2d(11,11,17)
+	bic(11,11,15)
 	FMOVQ 64(R24), F17
-	fadd(9,9,17)
+	fadd(11,11,17)
 	FMOVQ 1088(R20), F24
-	fmul(24,24,9)
+	fmul(24,24,11)
 	FMOVQ 1152(R20), F29
-	fmul(29,29,9)
+	fmul(29,29,11)
 	FMOVQ 1216(R20), F0
-	fmul(0,0,9)
+	fmul(0,0,11)
 	FMOVQ 1472(R20), F5
-	fmul(5,5,9)
+	fmul(5,5,11)
 	FMOVQ F4, 640(RSP)
 	FMOVQ 1536(R20), F4
-	fmul(4,4,9)
+	fmul(4,4,11)
 	FMOVQ 1600(R20), F10
-	fmul(10,10,9)
+	fmul(10,10,11)
 	FMOVQ 1664(R20), F22
-	fmul(22,22,9)
+	fmul(22,22,11)
 	FMOVQ 1728(R20), F23
-	fmul(23,23,9)
-	FMOVQ 1792(R20), F8
-	fmul(8,8,9)
-	FMOVQ 256(R19), F9
-	and16b(9,9,2)
-	smax(9,9,6)
+	fmul(23,23,11)
+	FMOVQ 1792(R20), F7
+	fmul(7,7,11)
+	FMOVQ 256(R19), F11
+	and16b(11,11,2)
+	smax(11,11,6)
 	MOVD stacks+56(FP), R16
-	smov(0,9,0)
+	smov(0,11,0)
 	ADD R0<<4, R16, R0
-	smov(1,9,1)
+	smov(1,11,1)
 	ADD R1<<4, R16, R1
-	smov(2,9,2)
+	smov(2,11,2)
 	ADD R2<<4, R16, R2
-	smov(3,9,3)
+	smov(3,11,3)
 	ADD R3<<4, R16, R3
 	FMOVQ 0(R0), F6
 	FMOVQ 0(R1), F2
-	FMOVQ 0(R2), F11
+	FMOVQ 0(R2), F8
 	FMOVQ F1, 592(RSP)
 	FMOVQ 0(R3), F1
 	zip1(2,6,2)
-	zip1(1,11,1)
+	zip1(1,8,1)
 	zip2d(1,2,1)
 	bic(1,1,15)
 	fadd(1,1,17)
@@ -33606,50 +33796,51 @@ end1_633:
 	fmul(2,2,1)
 	FMOVQ 1344(R20), F6
 	fmul(6,6,1)
-	FMOVQ 1408(R20), F11
-	fmul(11,11,1)
+	FMOVQ 1408(R20), F8
+	fmul(8,8,1)
 	FMOVQ 1856(R20), F15
 	fmul(15,15,1)
-	FMOVQ F9, 576(RSP)
-	FMOVQ 1920(R20), F9
-	fmul(9,9,1)
+	FMOVQ F11, 576(RSP)
+	FMOVQ 1920(R20), F11
+	fmul(11,11,1)
 	FMOVQ 1984(R20), F21
 	fmul(21,21,1)
 	FMOVQ 2048(R20), F31
 	fmul(31,31,1)
-	FMOVQ F19, 1024(RSP)
+	FMOVQ F19, 1008(RSP)
 	FMOVQ 2112(R20), F19
 	fmul(19,19,1)
 	FMOVQ F26, 864(RSP)
 	FMOVQ 2176(R20), F26
 	fmul(1,26,1)
-	fmul(26,25,7)
-	fmul(17,27,14)
+	fmul(26,25,9)
+	fmul(17,27,13)
 	fsub(17,26,17)
 	fmul(26,27,12)
-	FMOVQ F13, 768(RSP)
-	fmul(13,30,7)
-	fsub(13,26,13)
-	fmul(26,30,14)
+	FMOVQ F14, 1024(RSP)
+	fmul(14,30,9)
+	fsub(14,26,14)
+	fmul(26,30,13)
 	FMOVQ F3, 432(RSP)
 	fmul(3,25,12)
 	fsub(3,26,3)
-	fmul(26,16,7)
+	fmul(26,16,9)
 	FMOVQ F0, 416(RSP)
-	fmul(0,28,14)
+	fmul(0,28,13)
 	fsub(0,26,0)
 	fmul(26,28,12)
-	FMOVQ F11, 464(RSP)
-	fmul(11,18,7)
-	fsub(11,26,11)
-	fmul(26,18,14)
+	FMOVQ F8, 464(RSP)
+	fmul(8,18,9)
+	PRFM 2048(R26), PLDL1KEEP
+	fsub(8,26,8)
+	fmul(26,18,13)
 	FMOVQ F6, 448(RSP)
 	fmul(6,16,12)
 	fsub(6,26,6)
 	FMOVQ 448(R20), F26
 	FMOVQ F29, 896(RSP)
 	fmul(29,25,26)
-	FMOVQ F2, 1008(RSP)
+	FMOVQ F2, 992(RSP)
 	FMOVQ 384(R20), F2
 	fmul(20,27,2)
 	fsub(20,29,20)
@@ -33680,7 +33871,6 @@ end1_633:
 	fmul(20,25,24)
 	FMOVQ 576(R20), F26
 	fmul(2,27,26)
-	PRFM 2048(R26), PLDL1KEEP
 	fsub(2,20,2)
 	FMOVQ 512(R20), F20
 	fmul(27,27,20)
@@ -33701,15 +33891,15 @@ end1_633:
 	fsub(16,30,16)
 	FMOVQ 3968(R20), F30
 	fmul(18,12,30)
-	FMOVQ F18, 992(RSP)
-	fmul(18,14,30)
-	fmul(30,7,30)
+	FMOVQ F18, 768(RSP)
+	fmul(18,13,30)
+	fmul(30,9,30)
 	FMOVQ F30, 544(RSP)
 	FMOVQ 912(RSP), F30
 	fcmgt0(30,30)
-	FMOVQ F18, 1120(RSP)
+	FMOVQ F18, 1104(RSP)
 	FMOVQ 5120(R20), F18
-	FMOVQ F16, 1056(RSP)
+	FMOVQ F16, 1040(RSP)
 	FMOVQ 608(RSP), F16
 	bit(16,18,30)
 	fcmgt0(16,16)
@@ -33732,41 +33922,41 @@ end1_633:
 	and16b(25,25,30)
 	fmul(18,17,5)
 	FMOVQ F2, 928(RSP)
-	fmul(2,13,22)
+	fmul(2,14,22)
 	fadd(2,18,2)
 	fmul(18,3,23)
 	fadd(2,2,18)
 	fmul(18,17,22)
-	fmul(30,13,4)
+	fmul(30,14,4)
 	fadd(18,18,30)
-	fmul(30,3,8)
+	fmul(30,3,7)
 	fadd(18,18,30)
 	fmul(30,17,23)
-	FMOVQ F25, 1088(RSP)
-	fmul(25,13,8)
+	FMOVQ F25, 1072(RSP)
+	fmul(25,14,7)
 	fadd(25,30,25)
 	fmul(30,3,10)
 	fadd(25,25,30)
 	fmul(30,0,15)
-	FMOVQ F27, 1072(RSP)
-	fmul(27,11,31)
+	FMOVQ F27, 1056(RSP)
+	fmul(27,8,31)
 	fadd(27,30,27)
 	fmul(30,6,19)
 	fadd(27,27,30)
 	fmul(30,0,31)
 	FMOVQ F28, 1136(RSP)
-	fmul(28,11,9)
+	fmul(28,8,11)
 	fadd(28,30,28)
 	fmul(30,6,1)
 	fadd(28,28,30)
 	fmul(30,0,19)
 	FMOVQ F16, 1152(RSP)
-	fmul(16,11,1)
+	fmul(16,8,1)
 	fadd(16,30,16)
 	fmul(30,6,21)
 	fadd(16,16,30)
-	FMOVQ 976(RSP), F30
-	FMOVQ 1008(RSP), F24
+	PRFM 2304(R26), PLDL1KEEP
+	FLDPQ 976(RSP), (F30, F24)
 	fadd(24,30,24)
 	FMOVQ 896(RSP), F30
 	FMOVQ 448(RSP), F26
@@ -33777,39 +33967,38 @@ end1_633:
 	FMOVQ F24, 1168(RSP)
 	fmul(24,12,24)
 	FMOVQ F26, 1184(RSP)
-	fmul(26,14,26)
+	fmul(26,13,26)
 	FMOVQ F20, 1200(RSP)
-	fmul(20,7,20)
+	fmul(20,9,20)
 	fmul(12,24,12)
-	fmul(14,26,14)
-	fadd(12,12,14)
-	fmul(14,20,7)
-	fadd(12,12,14)
-	fmul(14,2,17)
-	fmul(13,18,13)
-	fadd(13,14,13)
+	fmul(13,26,13)
+	fadd(12,12,13)
+	fmul(13,20,9)
+	fadd(12,12,13)
+	fmul(13,2,17)
+	fmul(14,18,14)
+	fadd(13,13,14)
 	fmul(3,25,3)
 	fadd(3,13,3)
 	fadd(3,12,3)
 	fmul(0,27,0)
-	fmul(11,28,11)
-	fadd(0,0,11)
+	fmul(8,28,8)
+	fadd(0,0,8)
 	fmul(6,16,6)
 	fadd(0,0,6)
-	PRFM 2304(R26), PLDL1KEEP
 	fadd(0,3,0)
 	fadd(3,2,27)
 	fadd(6,18,28)
-	fadd(11,25,16)
+	fadd(8,25,16)
 	fmul(12,3,29)
 	FMOVQ 384(R20), F13
 	fmul(14,6,13)
 	fadd(12,12,14)
 	FMOVQ 448(R20), F14
-	fmul(17,11,14)
+	fmul(17,8,14)
 	fadd(12,12,17)
 	fadd(17,5,15)
-	fadd(7,4,9)
+	fadd(9,4,11)
 	FMOVQ F16, 1216(RSP)
 	fadd(16,10,21)
 	FMOVQ F28, 1232(RSP)
@@ -33817,7 +34006,7 @@ end1_633:
 	FMOVQ F27, 1248(RSP)
 	fadd(27,23,19)
 	FMOVQ F25, 1264(RSP)
-	fadd(25,8,1)
+	fadd(25,7,1)
 	FMOVQ F18, 1280(RSP)
 	fmul(18,29,17)
 	FMOVQ F2, 1296(RSP)
@@ -33827,7 +34016,7 @@ end1_633:
 	fadd(2,2,18)
 	fmul(18,29,28)
 	FMOVQ F20, 1312(RSP)
-	fmul(20,13,7)
+	fmul(20,13,9)
 	fadd(18,18,20)
 	fmul(20,14,25)
 	fadd(18,18,20)
@@ -33851,15 +34040,15 @@ end1_633:
 	fmul(6,6,14)
 	fadd(3,3,6)
 	FMOVQ 640(R20), F6
-	FMOVQ F11, 1392(RSP)
-	fmul(11,11,6)
-	fadd(3,3,11)
-	fmul(11,2,26)
+	FMOVQ F8, 1392(RSP)
+	fmul(8,8,6)
+	fadd(3,3,8)
+	fmul(8,2,26)
 	FMOVQ F18, 1408(RSP)
 	fmul(18,18,14)
-	fadd(11,11,18)
+	fadd(8,8,18)
 	fmul(18,20,6)
-	fadd(11,11,18)
+	fadd(8,8,18)
 	fmul(18,26,17)
 	FMOVQ F20, 1424(RSP)
 	fmul(20,14,28)
@@ -33868,7 +34057,7 @@ end1_633:
 	fadd(18,18,20)
 	fmul(20,26,28)
 	FMOVQ F2, 1440(RSP)
-	fmul(2,14,7)
+	fmul(2,14,9)
 	fadd(2,20,2)
 	fmul(20,6,25)
 	fadd(2,2,20)
@@ -33881,6 +34070,7 @@ end1_633:
 	fmul(25,18,26)
 	FMOVQ F2, 1472(RSP)
 	fmul(2,2,14)
+	PRFM 2560(R26), PLDL1KEEP
 	fadd(2,25,2)
 	fmul(25,20,6)
 	fadd(2,2,25)
@@ -33898,7 +34088,7 @@ end1_633:
 	FMOVQ 432(RSP), F30
 	fmul(25,25,30)
 	bsl(18,20,25)
-	FMOVQ 1008(RSP), F20
+	FMOVQ 992(RSP), F20
 	FMOVQ 448(RSP), F25
 	fcmgt(30,20,25)
 	bsl(30,20,25)
@@ -33906,12 +34096,11 @@ end1_633:
 	fcmgt(25,30,20)
 	bsl(25,30,20)
 	fcmgt0(20,25)
-	fadd(30,15,9)
+	fadd(30,15,11)
 	fadd(30,30,21)
 	FMOVQ F16, 464(RSP)
-	FMOVQ 768(RSP), F16
+	FMOVQ 1024(RSP), F16
 	fmul(16,30,16)
-	PRFM 2560(R26), PLDL1KEEP
 	bsl(20,25,16)
 	fadd(16,18,20)
 	FMOVQ 5184(R20), F18
@@ -33921,24 +34110,24 @@ end1_633:
 	fadd(20,20,30)
 	fadd(20,0,20)
 	fmul(30,24,18)
-	FMOVQ F7, 768(RSP)
-	fmul(7,11,25)
-	fadd(7,30,7)
-	fadd(7,12,7)
-	fmul(30,11,18)
+	FMOVQ F9, 1024(RSP)
+	fmul(9,8,25)
+	fadd(9,30,9)
+	fadd(9,12,9)
+	fmul(30,8,18)
 	FMOVQ F27, 448(RSP)
 	fmul(27,2,25)
 	fadd(27,30,27)
 	fadd(27,3,27)
-	fmul(30,18,7)
+	fmul(30,18,9)
 	fadd(30,20,30)
 	fmul(25,25,27)
 	fadd(25,30,25)
 	FMOVQ 576(R24), F30
 	fmul(25,25,30)
 	FMOVQ 5504(R20), F18
-	FMOVQ F28, 1008(RSP)
-	fmul(28,18,7)
+	FMOVQ F28, 992(RSP)
+	fmul(28,18,9)
 	fadd(28,20,28)
 	FMOVQ F17, 432(RSP)
 	FMOVQ 5568(R20), F17
@@ -33949,10 +34138,10 @@ end1_633:
 	fadd(14,28,14)
 	fadd(14,0,14)
 	fmul(28,24,18)
-	fmul(26,11,17)
+	fmul(26,8,17)
 	fadd(26,28,26)
 	fadd(26,12,26)
-	fmul(28,11,18)
+	fmul(28,8,18)
 	fmul(13,2,17)
 	fadd(13,28,13)
 	fadd(13,3,13)
@@ -33962,7 +34151,7 @@ end1_633:
 	fadd(17,28,17)
 	fmul(17,17,30)
 	FMOVQ 5824(R20), F28
-	fmul(18,28,7)
+	fmul(18,28,9)
 	fadd(18,20,18)
 	FMOVQ 5888(R20), F29
 	FMOVQ F21, 416(RSP)
@@ -33974,49 +34163,49 @@ end1_633:
 	fmul(1,29,13)
 	fadd(1,21,1)
 	fmul(21,12,28)
-	FMOVQ F9, 976(RSP)
-	fmul(9,3,29)
-	fadd(9,21,9)
-	fadd(9,0,9)
+	FMOVQ F11, 976(RSP)
+	fmul(11,3,29)
+	fadd(11,21,11)
+	fadd(11,0,11)
 	fmul(21,24,28)
 	FMOVQ F19, 1520(RSP)
-	fmul(19,11,29)
+	fmul(19,8,29)
+	PRFM 6400(R26), PLDL1KEEP
 	fadd(19,21,19)
 	fadd(19,12,19)
-	fmul(21,11,28)
+	fmul(21,8,28)
 	FMOVQ F31, 1536(RSP)
 	fmul(31,2,29)
 	fadd(21,21,31)
 	fadd(21,3,21)
 	fmul(31,28,19)
-	fadd(31,9,31)
+	fadd(31,11,31)
 	fmul(29,29,21)
 	fadd(29,31,29)
 	fmul(29,29,30)
 	FMOVQ 6144(R20), F31
-	fmul(7,31,7)
-	fadd(7,20,7)
+	fmul(9,31,9)
+	fadd(9,20,9)
 	FMOVQ 6208(R20), F20
 	fmul(27,20,27)
-	fadd(7,7,27)
+	fadd(9,9,27)
 	fmul(26,31,26)
 	fadd(14,14,26)
 	fmul(13,20,13)
-	PRFM 6400(R26), PLDL1KEEP
 	fadd(13,14,13)
 	fmul(14,31,19)
-	fadd(9,9,14)
+	fadd(11,11,14)
 	fmul(14,20,21)
-	fadd(9,9,14)
+	fadd(11,11,14)
 	fmul(14,12,31)
 	fmul(19,3,20)
 	fadd(14,14,19)
 	fadd(14,0,14)
 	fmul(19,24,31)
-	fmul(21,11,20)
+	fmul(21,8,20)
 	fadd(19,19,21)
 	fadd(12,12,19)
-	fmul(19,11,31)
+	fmul(19,8,31)
 	fmul(21,2,20)
 	fadd(19,19,21)
 	fadd(3,3,19)
@@ -34031,9 +34220,9 @@ end1_633:
 	FMOVQ F18, 6464(R20)
 	FMOVQ F1, 6528(R20)
 	FMOVQ F29, 6592(R20)
-	FMOVQ F7, 6656(R20)
+	FMOVQ F9, 6656(R20)
 	FMOVQ F13, 6720(R20)
-	FMOVQ F9, 6784(R20)
+	FMOVQ F11, 6784(R20)
 	FMOVQ F3, 6848(R20)
 	FMOVQ 64(R24), F12
 	fdiv(14,12,25)
@@ -34055,13 +34244,13 @@ end1_633:
 	fsub(1,1,31)
 	fmul(31,20,18)
 	fsub(31,29,31)
-	fmul(25,7,25)
+	fmul(25,9,25)
 	fmul(6,25,6)
 	fsub(6,13,6)
 	fmul(13,25,18)
-	fsub(9,9,13)
-	fmul(7,25,7)
-	fsub(7,3,7)
+	fsub(11,11,13)
+	fmul(9,25,9)
+	fsub(9,3,9)
 	fdiv(13,12,30)
 	fcmgt(18,30,19)
 	and16b(13,13,18)
@@ -34072,74 +34261,74 @@ end1_633:
 	fmul(30,27,13)
 	fmul(28,30,27)
 	fsub(26,26,28)
+	PRFM 6656(R26), PLDL1KEEP
 	fneg(28,13)
-	FMOVQ F11, 1136(RSP)
-	fmul(11,1,13)
+	FMOVQ F8, 1136(RSP)
+	fmul(8,1,13)
 	FMOVQ F2, 1152(RSP)
-	fmul(2,11,27)
+	fmul(2,8,27)
 	fsub(2,20,2)
-	fmul(20,11,1)
+	fmul(20,8,1)
 	fsub(20,31,20)
 	fmul(13,6,13)
 	fmul(27,13,27)
 	fsub(25,25,27)
 	fmul(1,13,1)
-	fsub(1,9,1)
+	fsub(1,11,1)
 	fmul(6,13,6)
-	fsub(6,7,6)
-	fdiv(7,12,20)
-	fcmgt(9,20,19)
-	and16b(7,7,9)
-	PRFM 6656(R26), PLDL1KEEP
-	fcmgt(9,29,16)
-	FMOVQ 1072(RSP), F20
-	and16b(20,20,9)
-	and16b(7,7,20)
-	fmul(20,2,7)
+	fsub(6,9,6)
+	fdiv(9,12,20)
+	fcmgt(11,20,19)
+	and16b(9,9,11)
+	fcmgt(11,29,16)
+	FMOVQ 1056(RSP), F20
+	and16b(20,20,11)
+	and16b(9,9,20)
+	fmul(20,2,9)
 	fmul(27,20,2)
 	fsub(26,26,27)
-	fmul(27,11,7)
+	fmul(27,8,9)
 	fmul(31,27,2)
 	fsub(30,30,31)
-	fmul(31,27,11)
+	fmul(31,27,8)
 	fsub(28,28,31)
-	fneg(31,7)
-	fmul(7,1,7)
-	fmul(2,7,2)
+	fneg(31,9)
+	fmul(9,1,9)
+	fmul(2,9,2)
 	fsub(2,25,2)
-	fmul(11,7,11)
-	fsub(11,13,11)
-	fmul(1,7,1)
+	fmul(8,9,8)
+	fsub(8,13,8)
+	fmul(1,9,1)
 	fsub(1,6,1)
 	fdiv(6,12,1)
 	fcmgt(1,1,19)
 	and16b(1,6,1)
 	fcmgt(6,3,16)
-	FMOVQ 1088(RSP), F13
+	FMOVQ 1072(RSP), F13
 	and16b(13,13,6)
 	and16b(1,1,13)
 	fmul(13,2,1)
 	fmul(16,13,2)
 	fsub(16,26,16)
-	fmul(25,11,1)
+	fmul(25,8,1)
 	fmul(26,25,2)
 	fsub(26,30,26)
-	fmul(30,25,11)
+	fmul(30,25,8)
 	fsub(28,28,30)
-	fmul(30,7,1)
+	fmul(30,9,1)
 	fmul(2,30,2)
 	fsub(2,20,2)
-	fmul(11,30,11)
-	fsub(11,27,11)
-	fmul(7,30,7)
-	fsub(7,31,7)
+	fmul(8,30,8)
+	fsub(8,27,8)
+	fmul(9,30,9)
+	fsub(9,31,9)
 	fneg(1,1)
 	fneg(16,16)
 	fneg(20,26)
 	fneg(26,28)
 	fneg(2,2)
-	fneg(11,11)
-	fneg(7,7)
+	fneg(8,8)
+	fneg(9,9)
 	fneg(13,13)
 	fneg(25,25)
 	fneg(27,30)
@@ -34148,21 +34337,22 @@ end1_633:
 	FMOVQ F20, 6976(R20)
 	FMOVQ F26, 7040(R20)
 	FMOVQ F2, 7104(R20)
-	FMOVQ F11, 7168(R20)
-	FMOVQ F7, 7232(R20)
+	FMOVQ F8, 7168(R20)
+	FMOVQ F9, 7232(R20)
 	FMOVQ F13, 7296(R20)
 	FMOVQ F25, 7360(R20)
 	FMOVQ F27, 7424(R20)
 	FMOVQ F1, 7488(R20)
 	and16b(1,14,21)
 	fdiv(2,12,17)
-	fcmgt(7,17,19)
-	and16b(2,2,7)
+	fcmgt(8,17,19)
+	and16b(2,2,8)
 	and16b(2,2,18)
-	fdiv(7,12,29)
-	fcmgt(11,29,19)
-	and16b(7,7,11)
-	and16b(7,7,9)
+	fdiv(8,12,29)
+	PRFM 6912(R26), PLDL1KEEP
+	fcmgt(9,29,19)
+	and16b(8,8,9)
+	and16b(8,8,11)
 	fdiv(9,12,3)
 	fcmgt(3,3,19)
 	and16b(3,9,3)
@@ -34171,24 +34361,23 @@ end1_633:
 	and16b(3,3,6)
 	FMOVQ F1, 4992(R20)
 	FMOVQ F2, 5312(R20)
-	FMOVQ F7, 5632(R20)
+	FMOVQ F8, 5632(R20)
 	FMOVQ F3, 5952(R20)
 	FMOVQ 848(RSP), F1
 	fmul(2,1,5)
 	FMOVQ 656(RSP), F3
 	fmul(6,3,22)
 	fadd(2,2,6)
-	PRFM 6912(R26), PLDL1KEEP
 	FMOVQ 688(RSP), F6
-	fmul(7,6,23)
-	fadd(2,2,7)
-	fmul(7,1,22)
+	fmul(8,6,23)
+	fadd(2,2,8)
+	fmul(8,1,22)
 	fmul(9,3,4)
-	fadd(7,7,9)
-	fmul(9,6,8)
-	fadd(7,7,9)
+	fadd(8,8,9)
+	fmul(9,6,7)
+	fadd(8,8,9)
 	fmul(9,1,23)
-	fmul(11,3,8)
+	fmul(11,3,7)
 	fadd(9,9,11)
 	fmul(11,6,10)
 	fadd(9,9,11)
@@ -34221,7 +34410,7 @@ end1_633:
 	FMOVQ 384(R20), F31
 	FMOVQ F24, 704(RSP)
 	FMOVQ 1184(RSP), F24
-	FMOVQ F0, 1088(RSP)
+	FMOVQ F0, 1072(RSP)
 	fmul(0,31,24)
 	FMOVQ 448(R20), F19
 	FMOVQ 1200(RSP), F12
@@ -34232,7 +34421,7 @@ end1_633:
 	fmul(31,12,19)
 	fadd(28,28,31)
 	fmul(31,2,1)
-	fmul(3,7,3)
+	fmul(3,8,3)
 	fadd(3,31,3)
 	fmul(31,9,6)
 	fadd(3,3,31)
@@ -34254,7 +34443,7 @@ end1_633:
 	FMOVQ 784(RSP), F12
 	fmul(17,2,12)
 	FMOVQ 928(RSP), F14
-	fmul(11,7,14)
+	fmul(11,8,14)
 	fadd(11,17,11)
 	FMOVQ 944(RSP), F17
 	fmul(6,9,17)
@@ -34265,8 +34454,8 @@ end1_633:
 	FMOVQ 608(RSP), F1
 	fmul(19,20,1)
 	fadd(11,11,19)
-	FMOVQ 1056(RSP), F19
-	FMOVQ F3, 1072(RSP)
+	FMOVQ 1040(RSP), F19
+	FMOVQ F3, 1056(RSP)
 	fmul(3,26,19)
 	fadd(3,11,3)
 	fadd(0,0,3)
@@ -34275,22 +34464,22 @@ end1_633:
 	fadd(3,3,5)
 	fmul(5,17,23)
 	fadd(3,3,5)
+	PRFM 7168(R26), PLDL1KEEP
 	fmul(5,12,22)
 	fmul(4,14,4)
 	fadd(4,5,4)
-	fmul(5,17,8)
+	fmul(5,17,7)
 	fadd(4,4,5)
 	fmul(5,12,23)
-	fmul(8,14,8)
-	fadd(5,5,8)
-	fmul(8,17,10)
-	fadd(5,5,8)
-	fmul(8,6,15)
+	fmul(7,14,7)
+	fadd(5,5,7)
+	fmul(7,17,10)
+	fadd(5,5,7)
+	fmul(7,6,15)
 	fmul(10,1,16)
-	PRFM 7168(R26), PLDL1KEEP
-	fadd(8,8,10)
+	fadd(7,7,10)
 	fmul(10,19,18)
-	fadd(8,8,10)
+	fadd(7,7,10)
 	fmul(10,6,16)
 	fmul(11,1,21)
 	fadd(10,10,11)
@@ -34316,41 +34505,41 @@ end1_633:
 	fmul(18,5,17)
 	fadd(16,16,18)
 	fadd(15,15,16)
-	fmul(16,8,6)
+	fmul(16,7,6)
 	fmul(18,10,1)
 	fadd(16,16,18)
 	fmul(18,11,19)
 	fadd(16,16,18)
 	fadd(15,15,16)
 	fadd(2,2,13)
-	fadd(7,7,20)
+	fadd(8,8,20)
 	fadd(9,9,26)
-	FMOVQ 992(RSP), F13
+	FMOVQ 768(RSP), F13
 	fmul(16,2,13)
-	FMOVQ 1120(RSP), F18
-	fmul(20,7,18)
+	FMOVQ 1104(RSP), F18
+	fmul(20,8,18)
 	fadd(16,16,20)
 	FMOVQ 544(RSP), F20
 	fmul(21,9,20)
 	fadd(16,16,21)
-	fadd(3,3,8)
+	fadd(3,3,7)
 	fadd(4,4,10)
 	fadd(5,5,11)
-	fmul(8,3,13)
+	fmul(7,3,13)
 	fmul(10,4,18)
-	fadd(8,8,10)
+	fadd(7,7,10)
 	fmul(10,5,20)
-	fadd(8,8,10)
+	fadd(7,7,10)
 	FMOVQ 432(RSP), F10
 	fmul(10,13,10)
-	FMOVQ 1008(RSP), F11
+	FMOVQ 992(RSP), F11
 	fmul(21,18,11)
 	fadd(10,10,21)
 	FMOVQ 448(RSP), F21
 	fmul(22,20,21)
 	fadd(10,10,22)
 	fmul(11,13,11)
-	FMOVQ 768(RSP), F22
+	FMOVQ 1024(RSP), F22
 	fmul(22,18,22)
 	fadd(11,11,22)
 	FMOVQ 1456(RSP), F22
@@ -34367,10 +34556,11 @@ end1_633:
 	fadd(10,10,11)
 	fmul(11,21,20)
 	fadd(10,10,11)
-	FMOVQ 1072(RSP), F11
+	FMOVQ 1056(RSP), F11
 	fadd(21,11,15)
 	FMOVQ 160(R24), F22
 	fmul(21,21,22)
+	PRFM 7424(R26), PLDL1KEEP
 	FMOVQ 64(R24), F23
 	fdiv(24,23,21)
 	FMOVQ 208(R24), F25
@@ -34384,7 +34574,6 @@ end1_633:
 	fadd(24,26,24)
 	fsqrt(24,24)
 	fadd(24,24,23)
-	PRFM 7424(R26), PLDL1KEEP
 	fmul(21,24,21)
 	fcmgt(24,21,10)
 	bsl(24,21,10)
@@ -34406,9 +34595,9 @@ end1_633:
 	fsub(15,15,26)
 	fmul(11,16,11)
 	fmul(0,11,0)
-	fsub(0,8,0)
-	fmul(8,11,16)
-	fsub(8,10,8)
+	fsub(0,7,0)
+	fmul(7,11,16)
+	fsub(7,10,7)
 	fdiv(10,23,15)
 	fcmgt(15,15,25)
 	and16b(10,10,15)
@@ -34420,12 +34609,12 @@ end1_633:
 	fmul(24,10,24)
 	fsub(11,11,24)
 	fmul(0,10,0)
-	fsub(0,8,0)
-	fdiv(8,23,0)
+	fsub(0,7,0)
+	fdiv(7,23,0)
 	fcmgt(0,0,25)
-	and16b(0,8,0)
-	fmul(8,11,0)
-	fmul(24,8,11)
+	and16b(0,7,0)
+	fmul(7,11,0)
+	fmul(24,7,11)
 	fsub(16,16,24)
 	fmul(24,10,0)
 	fmul(11,24,11)
@@ -34436,18 +34625,18 @@ end1_633:
 	fneg(15,16)
 	fneg(11,11)
 	fneg(10,10)
-	fneg(8,8)
+	fneg(7,7)
 	fneg(16,24)
 	fneg(0,0)
 	FMOVQ F15, 4032(R20)
 	FMOVQ F11, 4096(R20)
 	FMOVQ F10, 4160(R20)
-	FMOVQ F8, 4224(R20)
+	FMOVQ F7, 4224(R20)
 	FMOVQ F16, 4288(R20)
 	FMOVQ F0, 4352(R20)
 	FMOVQ 1344(RSP), F0
-	FMOVQ 320(R20), F8
-	fmul(10,0,8)
+	FMOVQ 320(R20), F7
+	fmul(10,0,7)
 	FMOVQ 1328(RSP), F11
 	FMOVQ 384(R20), F15
 	fmul(16,11,15)
@@ -34471,6 +34660,7 @@ end1_633:
 	FMOVQ 1248(RSP), F22
 	FMOVQ 832(RSP), F26
 	fmul(26,22,26)
+	PRFM 4096(R26), PLDL1KEEP
 	FMOVQ 1232(RSP), F25
 	FMOVQ 816(RSP), F23
 	fmul(23,25,23)
@@ -34480,17 +34670,16 @@ end1_633:
 	fmul(20,26,20)
 	fadd(20,23,20)
 	fadd(10,10,20)
-	fmul(20,2,8)
-	fmul(23,7,15)
+	fmul(20,2,7)
+	fmul(23,8,15)
 	fadd(20,20,23)
 	fmul(23,9,21)
-	PRFM 4096(R26), PLDL1KEEP
 	fadd(20,20,23)
 	fmul(2,2,28)
-	fmul(7,7,31)
-	fadd(2,2,7)
-	fmul(7,9,30)
-	fadd(2,2,7)
+	fmul(8,8,31)
+	fadd(2,2,8)
+	fmul(8,9,30)
+	fadd(2,2,8)
 	FMOVQ F10, 4416(R20)
 	FMOVQ F20, 4480(R20)
 	FMOVQ F2, 4544(R20)
@@ -34500,10 +34689,10 @@ end1_633:
 	fmul(2,16,30)
 	fadd(0,0,2)
 	fmul(2,24,12)
-	fmul(7,27,14)
-	fadd(2,2,7)
-	fmul(7,29,17)
-	fadd(2,2,7)
+	fmul(8,27,14)
+	fadd(2,2,8)
+	fmul(8,29,17)
+	fadd(2,2,8)
 	fadd(0,0,2)
 	fmul(2,22,6)
 	fmul(1,25,1)
@@ -34511,7 +34700,7 @@ end1_633:
 	fmul(2,26,19)
 	fadd(1,1,2)
 	fadd(0,0,1)
-	fmul(1,3,8)
+	fmul(1,3,7)
 	fmul(2,4,15)
 	fadd(1,1,2)
 	fmul(2,5,21)
@@ -34555,7 +34744,7 @@ end1_633:
 	FMOVQ 720(RSP), F0
 	FMOVQ 192(R24), F1
 	fmul(1,0,1)
-	FMOVQ 1088(RSP), F2
+	FMOVQ 1072(RSP), F2
 	fdiv(1,2,1)
 	FMOVQ F1, 3456(R20)
 	FMOVQ 528(RSP), F1
@@ -34571,33 +34760,33 @@ end1_633:
 	fadd(1,1,3)
 	fcmlt0(3,1)
 	FMOVQ 128(R20), F6
-	fmul(7,6,2)
+	fmul(8,6,2)
 	FMOVQ 192(R20), F9
 	fmul(10,9,4)
-	fadd(7,7,10)
+	fadd(8,8,10)
 	FMOVQ 256(R20), F10
 	fmul(11,10,5)
-	fadd(7,7,11)
-	fabs(11,7)
-	fcmlt0(7,7)
-	FMOVQ 1024(RSP), F12
-	FMOVQ 864(RSP), F13
-	bsl(7,12,13)
-	FMOVQ 64(R24), F12
-	fdiv(13,12,7)
-	FMOVQ 208(R24), F14
-	fcmgt(7,7,14)
-	and16b(7,13,7)
-	fmul(7,11,7)
-	FMOVQ F7, 3520(R20)
+	fadd(8,8,11)
 	PRFM 4352(R26), PLDL1KEEP
-	fmul(7,2,2)
+	fabs(11,8)
+	fcmlt0(8,8)
+	FMOVQ 1008(RSP), F12
+	FMOVQ 864(RSP), F13
+	bsl(8,12,13)
+	FMOVQ 64(R24), F12
+	fdiv(13,12,8)
+	FMOVQ 208(R24), F14
+	fcmgt(8,8,14)
+	and16b(8,13,8)
+	fmul(8,11,8)
+	FMOVQ F8, 3520(R20)
+	fmul(8,2,2)
 	fmul(13,4,4)
-	fadd(7,7,13)
+	fadd(8,8,13)
 	fmul(13,5,5)
-	fadd(7,7,13)
-	fsqrt(7,7)
-	fdiv(0,0,7)
+	fadd(8,8,13)
+	fsqrt(8,8)
+	fdiv(0,0,8)
 	fsqrt(0,0)
 	fminnm(0,0,12)
 	FMOVQ 48(RSP), F13
@@ -34608,11 +34797,11 @@ end1_633:
 	FMOVQ F0, 3648(R20)
 	FMOVQ 880(RSP), F0
 	FMOVQ F0, 3712(R20)
-	FMOVQ 752(RSP), F0
+	FMOVQ 736(RSP), F0
 	FMOVQ F0, 3776(R20)
-	FMOVQ 624(RSP), F0
+	FMOVQ 752(RSP), F0
 	FMOVQ F0, 3840(R20)
-	FMOVQ 736(RSP), F13
+	FMOVQ 624(RSP), F13
 	fcmgt0(13,13)
 	FMOVQ 592(RSP), F16
 	and16b(13,16,13)
@@ -34620,7 +34809,7 @@ end1_633:
 	fcmgt0(1,1)
 	and16b(1,13,1)
 	FMOVQ 624(R24), F13
-	fmul(13,7,13)
+	fmul(13,8,13)
 	fcmgt(11,11,13)
 	and16b(1,1,11)
 	FMOVQ 896(R20), F11
@@ -34643,13 +34832,13 @@ end1_633:
 	fabs(16,16)
 	FMOVQ 416(R24), F19
 	fmul(16,16,19)
-	FMOVQ 1104(RSP), F19
+	FMOVQ 1120(RSP), F19
 	fmul(23,19,5)
 	FMOVQ 560(RSP), F24
 	fmul(25,24,4)
 	fsub(23,23,25)
 	fmul(24,24,2)
-	FMOVQ 1040(RSP), F25
+	FMOVQ 1088(RSP), F25
 	fmul(5,25,5)
 	fsub(5,24,5)
 	fmul(4,25,4)
@@ -34662,8 +34851,8 @@ end1_633:
 	fadd(2,4,2)
 	fmul(2,2,16)
 	fmul(2,2,0)
-	fmul(4,7,7)
-	fmul(4,4,7)
+	fmul(4,8,8)
+	fmul(4,4,8)
 	FMOVQ 640(R24), F5
 	fmul(4,4,5)
 	fcmgt(2,4,2)
@@ -34674,13 +34863,13 @@ end1_633:
 	FMOVQ 160(R24), F5
 	fmul(4,4,5)
 	fdiv(5,12,4)
-	fcmgt(7,4,14)
-	and16b(5,5,7)
+	fcmgt(8,4,14)
+	and16b(5,5,8)
 	fsub(2,2,4)
 	fmul(2,2,5)
 	fmul(2,2,2)
-	FMOVQ 1136(RSP), F7
-	fmul(5,7,5)
+	FMOVQ 1136(RSP), F8
+	fmul(5,8,5)
 	fmul(5,5,5)
 	fadd(2,2,5)
 	fsqrt(2,2)
@@ -34690,6 +34879,7 @@ end1_633:
 	FMOVQ 176(R24), F4
 	fmul(2,2,4)
 	and16b(2,2,1)
+	PRFM 4608(R26), PLDL1KEEP
 	FMOVQ F2, 7552(R20)
 	FMOVQ 64(R20), F2
 	FMOVQ 0(R20), F4
@@ -34699,7 +34889,6 @@ end1_633:
 	bsl(3,4,2)
 	FMOVQ 80(R24), F2
 	bsl(1,3,2)
-	PRFM 4608(R26), PLDL1KEEP
 	FMOVQ F1, 7680(R20)
 	FMOVQ 7680(R20), F1
 	FMOVQ 480(RSP), F3
@@ -34715,20 +34904,20 @@ end1_633:
 	ADD R2<<4, R16, R2
 	smov(3,4,3)
 	ADD R3<<4, R16, R3
-	FMOVQ 0(R0), F7
+	FMOVQ 0(R0), F8
 	FMOVQ 0(R1), F12
 	FMOVQ 0(R2), F14
 	FMOVQ 0(R3), F16
-	zip1(4,7,12)
-	zip1(7,14,16)
-	zip1d(12,4,7)
-	zip2d(4,4,7)
-	fcmgt(7,12,0)
-	bsl(7,12,0)
+	zip1(4,8,12)
+	zip1(8,14,16)
+	zip1d(12,4,8)
+	zip2d(4,4,8)
+	fcmgt(8,12,0)
+	bsl(8,12,0)
 	orn(0,1,3)
 	smax(0,0,2)
-	zip1(1,7,4)
-	zip2(4,7,4)
+	zip1(1,8,4)
+	zip2(4,8,4)
 	MOVD stacks+56(FP), R16
 	ADD $16, RSP, R17
 	smov(0,0,0)
@@ -34760,22 +34949,22 @@ end1_633:
 	smov(3,0,3)
 	ADD R3<<5, R16, R3
 	FLDPQ 0(R0), (F1, F4)
-	FLDPQ 0(R1), (F7, F12)
+	FLDPQ 0(R1), (F8, F12)
 	FLDPQ 0(R2), (F14, F16)
 	FLDPQ 0(R3), (F19, F23)
-	zip1(0,1,7)
+	zip1(0,1,8)
 	zip1(24,14,19)
-	zip2(1,1,7)
-	zip2(7,14,19)
+	zip2(1,1,8)
+	zip2(8,14,19)
 	zip1d(14,0,24)
 	zip2d(0,0,24)
-	zip1d(1,1,7)
-	zip1(7,4,12)
+	zip1d(1,1,8)
+	zip1(8,4,12)
 	zip1(19,16,23)
 	zip2(4,4,12)
 	zip2(12,16,23)
-	zip1d(16,7,19)
-	zip2d(7,7,19)
+	zip1d(16,8,19)
+	zip2d(8,8,19)
 	zip1d(4,4,12)
 	MOVD velocities+48(FP), R16
 	FMOVQ 576(RSP), F12
@@ -34817,12 +35006,13 @@ end1_633:
 	fmul(5,3,5)
 	FMOVQ F19, 640(RSP)
 	FMOVQ 6080(R20), F19
-	FMOVQ F25, 624(RSP)
+	FMOVQ F25, 752(RSP)
 	FMOVQ 6144(R20), F25
 	fmul(25,19,25)
 	fadd(24,24,29)
 	fadd(5,5,25)
 	fadd(5,24,5)
+	PRFM 3584(R26), PLDL1KEEP
 	FMOVQ 5248(R20), F24
 	fmul(23,23,24)
 	FMOVQ 5568(R20), F24
@@ -34831,7 +35021,6 @@ end1_633:
 	fmul(3,3,25)
 	FMOVQ 6208(R20), F25
 	fmul(19,19,25)
-	PRFM 3584(R26), PLDL1KEEP
 	fadd(23,23,24)
 	fadd(3,3,19)
 	fadd(3,23,3)
@@ -34840,44 +35029,44 @@ end1_633:
 	fmul(24,9,19)
 	fmul(19,10,19)
 	FMOVQ 3072(R20), F25
-	fmul(27,8,25)
+	fmul(27,7,25)
 	fmul(29,15,25)
 	fmul(25,21,25)
 	FMOVQ F4, 912(RSP)
 	FMOVQ 3136(R20), F4
-	FMOVQ F7, 1136(RSP)
-	fmul(7,4,28)
-	fadd(7,27,7)
+	FMOVQ F8, 1136(RSP)
+	fmul(8,4,28)
+	fadd(8,27,8)
 	fmul(27,4,31)
 	fadd(27,29,27)
 	fmul(4,4,30)
 	fadd(4,25,4)
-	fadd(7,23,7)
+	fadd(8,23,8)
 	fadd(23,24,27)
 	fadd(4,19,4)
 	fmul(19,18,4)
 	fmul(24,22,23)
 	fsub(19,19,24)
-	fmul(22,22,7)
+	fmul(22,22,8)
 	fmul(24,13,4)
 	fsub(22,22,24)
 	fmul(13,13,23)
-	fmul(18,18,7)
+	fmul(18,18,8)
 	fsub(13,13,18)
 	fmul(18,17,4)
 	fmul(24,20,23)
 	fsub(18,18,24)
-	fmul(20,20,7)
+	fmul(20,20,8)
 	fmul(24,11,4)
 	fsub(20,20,24)
 	fmul(11,11,23)
-	fmul(17,17,7)
+	fmul(17,17,8)
 	fsub(11,11,17)
-	fmul(8,8,5)
+	fmul(7,7,5)
 	fmul(15,15,5)
 	fmul(5,21,5)
 	fmul(17,3,28)
-	fadd(8,8,17)
+	fadd(7,7,17)
 	fmul(17,3,31)
 	fadd(15,15,17)
 	fmul(3,3,30)
@@ -34886,19 +35075,19 @@ end1_633:
 	FMOVQ 3968(R20), F17
 	fmul(5,5,17)
 	fmul(6,5,6)
-	fadd(6,8,6)
-	fmul(8,5,9)
-	fadd(8,15,8)
+	fadd(6,7,6)
+	fmul(7,5,9)
+	fadd(7,15,7)
 	fmul(5,5,10)
 	fadd(3,3,5)
 	fadd(5,19,6)
-	fadd(9,22,8)
+	fadd(9,22,7)
 	fadd(10,13,3)
 	fadd(6,18,6)
-	fadd(8,20,8)
+	fadd(7,20,7)
 	fadd(3,11,3)
 	FMOVQ 1088(R20), F11
-	fmul(11,7,11)
+	fmul(11,8,11)
 	FMOVQ 1152(R20), F13
 	fmul(13,23,13)
 	FMOVQ 1216(R20), F15
@@ -34907,12 +35096,12 @@ end1_633:
 	fsub(0,0,13)
 	fsub(1,1,15)
 	FMOVQ 1280(R20), F13
-	fmul(7,7,13)
+	fmul(8,8,13)
 	FMOVQ 1344(R20), F13
 	fmul(13,23,13)
 	FMOVQ 1408(R20), F14
 	fmul(4,4,14)
-	fadd(7,26,7)
+	fadd(8,26,8)
 	fadd(2,2,13)
 	fadd(4,12,4)
 	FMOVQ 1472(R20), F12
@@ -34920,10 +35109,10 @@ end1_633:
 	FMOVQ 1664(R20), F13
 	fmul(14,9,13)
 	fadd(12,12,14)
+	PRFM 7680(R26), PLDL1KEEP
 	FMOVQ 1728(R20), F14
 	fmul(15,10,14)
 	fadd(12,12,15)
-	PRFM 7680(R26), PLDL1KEEP
 	fmul(13,5,13)
 	FMOVQ 1536(R20), F15
 	fmul(15,9,15)
@@ -34945,28 +35134,28 @@ end1_633:
 	FMOVQ 1856(R20), F12
 	fmul(12,6,12)
 	FMOVQ 2048(R20), F13
-	fmul(14,8,13)
+	fmul(14,7,13)
 	fadd(12,12,14)
 	FMOVQ 2112(R20), F14
 	fmul(15,3,14)
 	fadd(12,12,15)
 	fmul(13,6,13)
 	FMOVQ 1920(R20), F15
-	fmul(15,8,15)
+	fmul(15,7,15)
 	fadd(13,13,15)
 	FMOVQ 2176(R20), F15
 	fmul(16,3,15)
 	fadd(13,13,16)
 	fmul(6,6,14)
-	fmul(8,8,15)
-	fadd(6,6,8)
-	FMOVQ 1984(R20), F8
-	fmul(3,3,8)
+	fmul(7,7,15)
+	fadd(6,6,7)
+	FMOVQ 1984(R20), F7
+	fmul(3,3,7)
 	fadd(3,6,3)
-	FMOVQ 624(RSP), F6
+	FMOVQ 752(RSP), F6
 	fadd(6,6,12)
-	FMOVQ 640(RSP), F8
-	fadd(8,8,13)
+	FMOVQ 640(RSP), F7
+	fadd(7,7,13)
 	FMOVQ 576(RSP), F12
 	fadd(3,12,3)
 	FMOVQ 192(R19), F12
@@ -35010,13 +35199,13 @@ end1_633:
 	FMOVQ 256(R19), F0
 	orn(0,0,13)
 	smax(0,0,14)
-	zip1(1,7,2)
+	zip1(1,8,2)
 	zip1(5,4,16)
-	zip2(2,7,2)
+	zip2(2,8,2)
 	zip2(4,4,16)
-	zip1(7,6,8)
+	zip1(8,6,7)
 	zip1(9,3,16)
-	zip2(6,6,8)
+	zip2(6,6,7)
 	zip2(3,3,16)
 	MOVD velocities+48(FP), R16
 	ADD $16, RSP, R17
@@ -35033,9 +35222,9 @@ end1_633:
 	ADDS R3<<5, R16, R3
 	CSEL HS, R17, R3, R3
 	FSTPD (F1, F5), 0(R0)
-	FSTPD (F7, F9), 16(R0)
+	FSTPD (F8, F9), 16(R0)
 	zip2d(1,1,5)
-	zip2d(5,7,9)
+	zip2d(5,8,9)
 	FSTPQ (F1, F5), 0(R1)
 	FSTPD (F2, F4), 0(R2)
 	FSTPD (F6, F3), 16(R2)
