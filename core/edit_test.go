@@ -302,3 +302,13 @@ func TestABodyDoesNotSleepWhileItIsPushedOut(t *testing.T) {
 		w.That(w.Of(id).Asleep, "it is awake")
 	})
 }
+
+func TestABallThatIsWedgedForGoodFallsAsleep(t *testing.T) {
+	w := wt.New(t, wt.Earth(core.Soft))
+	for _, x := range []float64{-1, 1} {
+		w.Add(core.BodyDef{Shape: wt.Box(0.5, 4, 4), Position: mgl64.Vec3{0.8 * x, 0, 0}, Motion: core.Static})
+	}
+	id := w.Add(core.BodyDef{Shape: wt.Ball(0.5)})
+	w.Run(10)
+	w.That(w.Of(id).Asleep, "it is awake, at %v m/s", w.Of(id).LinearVelocity)
+}

@@ -84,3 +84,27 @@ func TestAPailOnAHookGainsNoEnergy(t *testing.T) {
 		}
 	}
 }
+
+func TestABallThatSpinsInACabinDoesNotTurnIt(t *testing.T) {
+	wt.OnEarth(t, func(w *wt.World) {
+		slab := func(y float64) shape.Child { return shape.Child{Shape: wt.Box(1.5, 0.05, 1), Position: mgl64.Vec3{0, y, 0}} }
+		cabin := w.Add(core.BodyDef{Shape: wt.Must(shape.NewCompound([]shape.Child{slab(-1.05), slab(1.05)})), Mass: 200, Friction: new(0.0)})
+		wt.Must(w.AddJoint(core.JointDef{Kind: core.HingeJoint, B: cabin, Axis: aboutZ}))
+		w.Add(core.BodyDef{Shape: wt.Ball(0.1), Mass: 5, Position: mgl64.Vec3{0, -0.9, 0}, AngularVelocity: aboutZ.Mul(20)})
+		w.Run(2)
+		w.NearVec("the cabin's angular velocity", w.Of(cabin).AngularVelocity, mgl64.Vec3{}, 1e-3)
+	})
+}
+
+func TestAConeOnItsSideGainsNoEnergyOnIce(t *testing.T) {
+	wt.OnEarth(t, func(w *wt.World) {
+		w.Floor()
+		cone, turn := wt.Must(shape.NewCone(0.1, 0.2)), mgl64.QuatRotate(math.Pi/2+math.Atan(0.25), mgl64.Vec3{1, 0, 0})
+		up := mgl64.Vec3{0, 1, 0}
+		lowest := turn.Rotate(up.Mul(0.2))[1]
+		id := w.Add(core.BodyDef{Shape: cone, Mass: 1, Position: up.Mul(-lowest), Rotation: turn, AngularVelocity: turn.Rotate(up).Add(up).Mul(3), Friction: new(0.0)})
+		first := energyOfKilogram(w, id, cone)
+		w.Run(15)
+		w.That(energyOfKilogram(w, id, cone) < first+0.005, "its energy has gone from %v to %v J", first, energyOfKilogram(w, id, cone))
+	})
+}

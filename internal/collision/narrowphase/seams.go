@@ -14,13 +14,14 @@ import (
 // went on. So a contact does not begin while another face of A hides it, which is in either of two cases:
 //
 //   - B skims that face: it moves along it, and barely reaches below it.
-//   - A cannot give way, and where B comes down to the plane of that face there is other ground, flush with it.
+//   - A cannot give way, B meets the rim of that face, and other ground goes on from there, at an angle or not. As within a mesh, the two
+//     then have only the normals between their own.
 const (
 	skimDepth  = 0.25    // of the contact's margin: how far below the face B may reach, and how flush the ground has to be
 	skimFall   = 0.1     // of a tick's fall, added to that: small bodies sink no less than large ones
 	skimSlope  = 0.1     // the steepest that B's path may be, against the face
 	sameFace   = 0.99999 // the cosine within which the contact is with that face itself
-	flush      = 0.999   // the cosine within which other ground continues the face
+	flush      = 0.999   // the cosine within which B lies on the face
 	slightTrip = 0.002   // the share of its speed with which an edge may lift B
 )
 
@@ -42,6 +43,8 @@ type onset struct {
 	*Narrowphase
 	worker          *worker
 	link            *state.Link
+	pair            *soa.Pair
+	lane            int
 	pose            math32.Pose // of B's part
 	normal, point   math32.Vec3
 	advance, travel math32.Vec3 // m by which B has been moved on to that pose, and that it has yet to go in the tick
@@ -52,7 +55,7 @@ type onset struct {
 // hidingFace returns the face, if there is one, for which a contact that is about to begin should wait.
 func (n *Narrowphase) hidingFace(w *worker, link *state.Link, margin float32, pair *soa.Pair, frame *soa.Frame, lane int) (f plane, found bool) {
 	partA := frame.PartA.At(lane)
-	o := onset{Narrowphase: n, worker: w, link: link, normal: pair.Normal.At(lane), travel: partA.Unrotate(frame.Velocity.At(lane))}
+	o := onset{Narrowphase: n, worker: w, link: link, pair: pair, lane: lane, normal: pair.Normal.At(lane), travel: partA.Unrotate(frame.Velocity.At(lane))}
 	if o.closes, o.fixed = o.travel.Dot(o.normal) < 0, n.Bodies.At(link.A).Type != state.Dynamic; !o.closes && !o.fixed {
 		return f, false
 	}
@@ -150,31 +153,19 @@ func (o *onset) isOver(f plane) bool { return f.heightOf(o.point) > -o.reach }
 
 func (o *onset) isHiddenBy(f plane) bool {
 	sinking := -f.normal.Dot(o.travel)
-	along := o.closes && sinking <= float32(skimSlope*o.travel.Len())
-	if f.heightOf(o.pose.Position) < 0 || f.normal.Dot(o.normal) > sameFace || !along && !o.fixed {
-		return false
-	}
-	// A tilted part that has its middle over the face rests on the edge. It needs that, unless the edge would trip it.
-	lean := o.normal.AddScaled(f.normal, -f.normal.Dot(o.normal))
-	if o.pose.Position.Sub(o.point).Dot(lean) < 0 && f.normal.Dot(o.normal) > flush && -lean.Dot(o.travel) <= float32(slightTrip*o.travel.Len()) {
+	along := o.closes && sinking <= float32(skimSlope*o.travel.Len()) && f.heightOf(o.pose.Position) >= 0
+	if f.normal.Dot(o.normal) > sameFace || !along && !o.fixed {
 		return false
 	}
 	b, down := &o.shapeOf(o.link.B).Shape.Parts[o.link.ChildB].Convex, f.normal.Neg()
 	lowest := o.pose.Apply(convex.Support(b, o.pose.Rotation.Unrotate(down))).AddScaled(down, b.Radius)
-	if along && f.heightOf(lowest)-math32.Max(sinking, 0) > -o.depth {
+	lean := o.normal.AddScaled(f.normal, -f.normal.Dot(o.normal))
+	// A tilted part that has its middle over the face rests on the edge. It needs that, unless the edge would trip it.
+	rests := o.pose.Position.Sub(o.point).Dot(lean) < 0 && f.normal.Dot(o.normal) > flush && -lean.Dot(o.travel) <= float32(slightTrip*o.travel.Len())
+	if along && !rests && f.heightOf(lowest)-math32.Max(sinking, 0) > -o.depth {
 		return true
 	}
-	// A contact begins a little before it is needed, so the path is followed for two ticks.
-	lowest = lowest.Sub(o.advance)
-	way, first := o.advance.Add(o.travel).Scale(2), f.heightOf(lowest)
-	drop := way.Dot(down)
-	if !o.fixed || first < -o.reach || first-math32.Max(drop, 0) > o.depth {
-		return false
-	}
-	if first > 0 && drop > 0 {
-		lowest = lowest.AddScaled(way, math32.Min(first/drop, 1))
-	}
-	return o.isGround(lowest.AddScaled(down, f.heightOf(lowest)), f.normal)
+	return o.fixed && o.isAtJoin(f, lean.UnitOr(f.normal), f.heightOf(lowest.Sub(o.advance)))
 }
 
 // seamScratch is a worker's lists for all that.
