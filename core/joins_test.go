@@ -40,7 +40,9 @@ func TestACrateSlidesAlongAWallOfBlocks(t *testing.T) {
 				w.Add(core.BodyDef{Shape: wt.Box(1, 1, 0.1), Position: mgl64.Vec3{2 * float64(i), 1, -0.1}, Motion: core.Static})
 			}
 			id := w.Add(core.BodyDef{Shape: wt.Box(0.3, 0.3, 0.3), Position: mgl64.Vec3{0.01 * float64(trial), 0.3, 0.3}, Friction: new(0.0)})
-			push := func() { w.OK(w.SetVelocity(id, mgl64.Vec3{3, w.Of(id).LinearVelocity[1], -1}, w.Of(id).AngularVelocity)) }
+			push := func() {
+				w.OK(w.SetVelocity(id, mgl64.Vec3{3, w.Of(id).LinearVelocity[1], -1}, w.Of(id).AngularVelocity))
+			}
 			push()
 			w.Run(2, push)
 			w.Near("the way along the wall", w.Of(id).Position[0], 6+0.01*float64(trial), 0.02)
@@ -66,7 +68,9 @@ func TestAnOpenTrapdoorHidesNoEdge(t *testing.T) {
 
 func TestRollersCarryTheirLoadWithoutThrowingIt(t *testing.T) {
 	const radius, speed = 0.04, 1.0
-	runner := func(z float64) shape.Child { return shape.Child{Shape: wt.Box(0.6, 0.2, 0.05), Position: mgl64.Vec3{0, 0, z}} }
+	runner := func(z float64) shape.Child {
+		return shape.Child{Shape: wt.Box(0.6, 0.2, 0.05), Position: mgl64.Vec3{0, 0, z}}
+	}
 	loads := []*shape.Shape{wt.Box(0.3, 0.2, 0.2), wt.Must(shape.NewCylinder(0.3, 0.2)), wt.Must(shape.NewCompound([]shape.Child{runner(-0.35), runner(0.35)}))}
 	for _, roller := range []*shape.Shape{wt.Must(shape.NewCylinder(radius, 0.6)), wt.Must(shape.NewCapsule(radius, 0.6))} {
 		for i, load := range loads {

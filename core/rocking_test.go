@@ -87,7 +87,9 @@ func TestAPailOnAHookGainsNoEnergy(t *testing.T) {
 
 func TestABallThatSpinsInACabinDoesNotTurnIt(t *testing.T) {
 	wt.OnEarth(t, func(w *wt.World) {
-		slab := func(y float64) shape.Child { return shape.Child{Shape: wt.Box(1.5, 0.05, 1), Position: mgl64.Vec3{0, y, 0}} }
+		slab := func(y float64) shape.Child {
+			return shape.Child{Shape: wt.Box(1.5, 0.05, 1), Position: mgl64.Vec3{0, y, 0}}
+		}
 		cabin := w.Add(core.BodyDef{Shape: wt.Must(shape.NewCompound([]shape.Child{slab(-1.05), slab(1.05)})), Mass: 200, Friction: new(0.0)})
 		wt.Must(w.AddJoint(core.JointDef{Kind: core.HingeJoint, B: cabin, Axis: aboutZ}))
 		w.Add(core.BodyDef{Shape: wt.Ball(0.1), Mass: 5, Position: mgl64.Vec3{0, -0.9, 0}, AngularVelocity: aboutZ.Mul(20)})

@@ -61,7 +61,9 @@ func (c *contact) armsOf(manifold Fields, centre, normal, offset Vec, rotationA 
 	return arms.Get()
 }
 
-func noLongerThan(v, bound Vec) Vec { return v.Scale(bound.Len().Mul(v.Len().InverseOrZero()).AtMost(1)) }
+func noLongerThan(v, bound Vec) Vec {
+	return v.Scale(bound.Len().Mul(v.Len().InverseOrZero()).AtMost(1))
+}
 
 // gliding is the two fields of a state.Manifold that may say how its points glide.
 type gliding struct {

@@ -118,7 +118,9 @@ func IsSurfacePair(a, b *Entry) bool {
 }
 
 // isRoller reports whether a part may spin under a load. Merging would move its points off their normals, and that spin would then lift them.
-func isRoller(part *collider.Convex) bool { return part.Kind == collider.Cylinder && part.Half.Y > part.Disc }
+func isRoller(part *collider.Convex) bool {
+	return part.Kind == collider.Cylinder && part.Half.Y > part.Disc
+}
 
 // Acquire counts one more user of a shape, and returns its number. A shape with triangles has its centre at zero.
 func (c *Catalog) Acquire(key Key) int32 {
