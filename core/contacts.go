@@ -116,7 +116,7 @@ func (w *World) describeShare(share contactShare) Contact {
 	if w.data.Uses.Reports && int(share.id) < len(w.data.Reactions) && w.data.Reactions[share.id] != (state.Reaction{}) {
 		reaction = w.data.Reactions[share.id]
 	}
-	whole := w.describe(narrowphase.ChildPair{A: share.a, B: share.b, ChildA: share.childA, ChildB: share.childB, Points: w.narrow.PointsOf(share.id)})
+	whole := w.describe(narrowphase.ChildPair{A: share.a, B: share.b, ChildA: share.childA, ChildB: share.childB, Points: w.narrow.PointsOf(share.id, dt)})
 	contact := Contact{A: whole.A, B: whole.B, Normal: whole.Normal, FrictionImpulse: math32.Widen(reaction.Friction)}
 	var own, total float64
 	for i, point := range whole.Points[:whole.Count] {

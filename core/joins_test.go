@@ -88,3 +88,37 @@ func TestRollersCarryTheirLoadWithoutThrowingIt(t *testing.T) {
 		}
 	}
 }
+
+func TestContactsAreListedWhereRollersAndWheelsTouch(t *testing.T) {
+	across := mgl64.QuatRotate(math.Pi/2, mgl64.Vec3{1, 0, 0})
+	check := func(w *wt.World, id core.BodyID) {
+		for _, again := range []bool{false, true} {
+			if again {
+				w.OK(w.Collide())
+			}
+			contacts := wt.Must(w.ContactsOf(id, nil))
+			w.That(len(contacts) > 0, "there are none")
+			for _, c := range contacts {
+				w.NearVec("the normal", c.Normal, mgl64.Vec3{0, 1, 0}, 0.01)
+				w.Near("the separation", c.Points[0].Separation, 0, 0.002)
+			}
+		}
+	}
+	wt.OnEarth(t, func(w *wt.World) {
+		for _, x := range []float64{-0.2, 0.2} {
+			w.Add(core.BodyDef{
+				Shape: wt.Must(shape.NewCylinder(0.04, 0.6)), Motion: core.Kinematic, Position: mgl64.Vec3{x, -0.04, 0}, Rotation: across, AngularVelocity: aboutZ.Mul(50),
+			})
+		}
+		id := w.Add(core.BodyDef{Shape: wt.Box(0.5, 0.2, 0.2), Position: mgl64.Vec3{0, 0.2, 0}, Friction: new(0.0), NeverSleep: true})
+		w.Run(0.2)
+		check(w, id)
+	})
+	onEveryGround(t, func(w *wt.World) {
+		id := w.Add(core.BodyDef{
+			Shape: wt.Must(shape.NewCylinder(0.3, 0.1)), Position: mgl64.Vec3{0.5, 0.3, 0.7}, Rotation: across, AngularVelocity: aboutZ.Mul(50), Friction: new(0.0),
+		})
+		w.Run(0.2)
+		check(w, id)
+	})
+}

@@ -59,7 +59,7 @@ func (n *Narrowphase) sense(chunk, slot int) {
 	for _, pair := range w.ids {
 		link, inside := n.Links.At(pair), false
 		for id := pair; id != state.None && !inside; id = n.Links.At(id).Next {
-			points := n.PointsOf(id)
+			points := n.pointsAt(id, 0)
 			for _, separation := range points.Separations[:points.Count] {
 				inside = inside || separation < 0
 			}
@@ -138,7 +138,7 @@ func (n *Narrowphase) reportPair(w *worker, pair int32) {
 
 // within reports whether a contact that carries nothing counts as touching all the same.
 func (n *Narrowphase) within(id int32, was bool) bool {
-	points, limit := n.PointsOf(id), float32(0)
+	points, limit := n.PointsOf(id, n.Step.Dt), float32(0)
 	if was {
 		limit = hysteresis * n.Contacts.At(id).Margin
 	}
@@ -152,7 +152,7 @@ func (n *Narrowphase) within(id int32, was bool) bool {
 
 // locate puts an event at a contact's centre of pressure.
 func (n *Narrowphase) locate(event *state.Event, id int32) {
-	points, b := n.PointsOf(id), n.Motion.At(n.Links.At(id).B)
+	points, b := n.PointsOf(id, n.Step.Dt), n.Motion.At(n.Links.At(id).B)
 	var sum math32.Vec3
 	var total float32
 	for i, arm := range points.Arms[:points.Count] {

@@ -32,7 +32,7 @@ func (n *Narrowphase) modify(id int32) state.Rows {
 	if rows == state.NoRows || n.senses(link) {
 		return state.NoRows
 	}
-	surface, keep := n.Hooks.Modify(ChildPair{link.A, link.B, link.ChildA, link.ChildB, n.PointsOf(id)}, n.surface(link.A, link.B, link.ChildA, link.ChildB))
+	surface, keep := n.Hooks.Modify(ChildPair{link.A, link.B, link.ChildA, link.ChildB, n.pointsAt(id, 0)}, n.surface(link.A, link.B, link.ChildA, link.ChildB))
 	if !keep {
 		m := n.Manifolds.At(id)
 		m.Forces, m.Tangent, m.Twist, m.Anchor = [4]float32{}, math32.Vec3{}, 0, math32.Vec3{}
@@ -40,25 +40,4 @@ func (n *Narrowphase) modify(id int32) state.Rows {
 	}
 	n.setSurface(id, &surface)
 	return rows
-}
-
-// Points is a manifold, with the bodies where they are now. Its vectors lie along the world's axes.
-type Points struct {
-	Normal      math32.Vec3
-	Count       int
-	Arms        [4]math32.Vec3 // from the centre of B to its surface
-	Separations [4]float32
-}
-
-// PointsOf returns a contact's manifold.
-func (n *Narrowphase) PointsOf(id int32) Points {
-	c, m := n.Contacts.At(id), n.Manifolds.At(id)
-	a, b := n.Motion.At(c.A), n.Motion.At(c.B)
-	p := Points{Normal: a.Rotation.Rotate(m.Normal), Count: max(int(c.Points), 0)}
-	height := p.Normal.Dot(b.From(a))
-	for i, point := range m.Points[:p.Count] {
-		core := b.Rotation.Rotate(point.Core)
-		p.Arms[i], p.Separations[i] = core.AddScaled(p.Normal, -m.Radius), point.Offset+height+p.Normal.Dot(core)
-	}
-	return p
 }

@@ -73,7 +73,7 @@ func (o *onset) groundGoesOn(j join) bool {
 	}
 	j = j.moved(math32.Pose{Rotation: at.Rotation})
 	place := at.Position.Add(j.point)
-	w.neighbours = o.broad.OverlappingResting(math32.AABBAround(place, place.Abs().Scale(0x1p-22).Add(math32.Splat(3*o.depth))), w.neighbours[:0])
+	w.neighbours = o.broad.OverlappingResting(math32.AABBAround(place, place.Abs().Scale(0x1p-22).Add(math32.Splat(float32(3*o.depth)))), w.neighbours[:0])
 	for _, other := range w.neighbours {
 		if body := o.Bodies.At(other); other != o.link.A && body.Type == state.Static && body.Flags&state.Sensor == 0 {
 			theirs := o.Motion.At(other)
