@@ -94,6 +94,7 @@ func (h Hit) Item() int32 { return int32(h) }
 func (t *Dynamic) AppendHits(aabbs []math32.AABB, b *Batch, out []Hit) []Hit {
 	if len(aabbs) > 1 {
 		if queries, found := t.OverlappingEach(aabbs, b); !b.overflowed {
+			out = slices.Grow(out, len(found))
 			for i, item := range found {
 				out = append(out, HitOf(queries[i], item))
 			}
