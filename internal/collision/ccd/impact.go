@@ -135,16 +135,9 @@ func (e *bodySweep) sweeps(child, part math32.Pose) (theirs, ours convex.Sweep) 
 	return theirs, convex.Sweep{Start: math32.Pose{Rotation: e.mover.start.Rotation}, Local: part, Translation: e.mover.translation, Rotation: e.mover.turn}
 }
 
-// seenTurn returns the turn of a path, or none for a ball that spins about its middle, or a roller about its axis.
+// seenTurn returns the turn of a path, or none for a ball that spins about its middle.
 func seenTurn(shape *catalog.Entry, p *path) math32.Vec3 {
-	const wobble = 1e-4 // rad
-	if !shape.Simple {
-		return p.turn
-	}
-	part := &shape.Shape.Parts[0]
-	round := part.Kind == collider.Capsule || part.Kind == collider.Cylinder || part.Kind == collider.Cone
-	if shape.Reach == 0 || round && p.turn.Cross(p.start.Rotation.Mul(part.Pose.Rotation).Rotate(math32.Vec3{Y: 1})).Len() < wobble &&
-		part.Pose.Unapply(shape.Offset).Cross(math32.Vec3{Y: 1}).Len() <= float32(wobble*part.Inner) {
+	if shape.Simple && shape.Reach == 0 {
 		return math32.Vec3{}
 	}
 	return p.turn
